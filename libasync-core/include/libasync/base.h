@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: MIT */
+/** @file
+ * Attributes, units of time and the building blocks that public structs embed.
+ *
+ * Names that start with `async__` or `ASYNC__`, and members that end in `_`, are private.
+ */
+#ifndef LIBASYNC_BASE_H
+#define LIBASYNC_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/** 1 on a target with an operating system and threads; 0 on bare metal and WebAssembly. */
+#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
+#define ASYNC_HOSTED 1
+#else
+#define ASYNC_HOSTED 0
+#endif
+
+/** @cond PRIVATE */
+#if defined(_WIN32) && defined(ASYNC__BUILDING)
+#define ASYNC__API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
+#define ASYNC__API __attribute__((visibility("default")))
+#else
+#define ASYNC__API
+#endif
+
+#if defined(__GNUC__)
+#define ASYNC__MUST_USE __attribute__((warn_unused_result))
+#define ASYNC__NORETURN __attribute__((noreturn, cold))
+#define ASYNC__UNUSED __attribute__((unused))
+#define ASYNC__EXTENSION __extension__
+#else
+#define ASYNC__MUST_USE
+#define ASYNC__NORETURN
+#define ASYNC__UNUSED
+#define ASYNC__EXTENSION
+#endif
+
+/* clang-format off */
+#ifdef __cplusplus
+#define ASYNC__BEGIN_DECLS extern "C" {
+#define ASYNC__END_DECLS }
+#else
+#define ASYNC__BEGIN_DECLS
+#define ASYNC__END_DECLS
+#endif
+/* clang-format on */
+
+/* Marks a word that is only reached through the port's atomics. A model checker redefines it. */
+#ifndef ASYNC__ATOMIC
+#define ASYNC__ATOMIC(type) type
+#endif
+
+/* Ends a long-lived struct with room to grow. Boards link statically and need none. */
+#if ASYNC_HOSTED
+#define ASYNC__SPARE(words) void *spare_[words];
+#else
+#define ASYNC__SPARE(words)
+#endif
+
+/* All three are valid when zeroed. Their operations are in internal/. */
+typedef struct async__lock {
+    ASYNC__ATOMIC(uint32_t) word;
+} async__lock_t;
+
+typedef struct async__link {
+    struct async__link *next, *prev;
+} async__link_t;
+
+typedef struct async__list {
+    async__link_t *first, *last;
+} async__list_t;
+/** @endcond */
+
+/** The `type` whose `member` is at `pointer`. */
+#define ASYNC_CONTAINER_OF(pointer, type, member) \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+/** A duration or deadline that never passes. Time is `int64_t` nanoseconds throughout. */
+#define ASYNC_FOREVER INT64_MAX
+
+/** @cond PRIVATE */
+#define ASYNC__SCALE(count, unit)                        \
+    ((int64_t)(count) > INT64_MAX / (unit)   ? INT64_MAX \
+     : (int64_t)(count) < INT64_MIN / (unit) ? INT64_MIN \
+                                             : (int64_t)((uint64_t)(count) * (unit)))
+/** @endcond */
+
+/** Whole microseconds as nanoseconds, saturating. Evaluates `count` more than once. */
+#define ASYNC_US(count) ASYNC__SCALE(count, 1000)
+/** Whole milliseconds as nanoseconds, saturating. Evaluates `count` more than once. */
+#define ASYNC_MS(count) ASYNC__SCALE(count, 1000000)
+/** Whole seconds as nanoseconds, saturating. Evaluates `count` more than once. */
+#define ASYNC_SECONDS(count) ASYNC__SCALE(count, 1000000000)
+
+/** `a_ns + b_ns`, saturating at both ends. Callable from anywhere. */
+static inline int64_t async_time_add(int64_t a_ns, int64_t b_ns) {
+    if (b_ns >= 0) return a_ns > INT64_MAX - b_ns ? INT64_MAX : a_ns + b_ns;
+    return a_ns < INT64_MIN - b_ns ? INT64_MIN : a_ns + b_ns;
+}
+
+#endif

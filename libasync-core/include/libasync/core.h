@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/** @file
+ * All of libasync-core: futures, coroutines, combinators, tasks and the local executor.
+ */
+#ifndef LIBASYNC_CORE_H
+#define LIBASYNC_CORE_H
+
+#include <libasync/adapters.h>
+#include <libasync/coro.h>
+#include <libasync/group.h>
+#include <libasync/join.h>
+#include <libasync/local.h>
+#include <libasync/select.h>
+#include <libasync/slab.h>
+#include <libasync/wait.h>
+
+#endif

@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: MIT */
+/** @file
+ * Futures: operations that advance when polled, in memory that the caller owns.
+ *
+ * A future does nothing until it is polled. It may be copied until then, and must stay put from
+ * then until a poll or a drop returns Ready, when its memory is free again. One thread at a time
+ * may poll or drop it. A leaf future is a struct and two functions:
+ *
+ *     typedef struct {
+ *         ASYNC_FUTURE(int);
+ *         button_t *button;
+ *     } press_t;
+ *
+ *     static async_poll_t press_poll(press_t *self, async_context_t *cx) {
+ *         if (!async_waker_slot_register(&self->button->slot, cx->waker)) return ASYNC_PENDING;
+ *         self->out = self->button->number;
+ *         return ASYNC_READY;
+ *     }
+ *
+ *     static async_poll_t press_drop(press_t *self, async_context_t *cx) { ... }
+ *
+ *     ASYNC_LEAF(press_t, press_poll, press_drop);
+ */
+#ifndef LIBASYNC_FUTURE_H
+#define LIBASYNC_FUTURE_H
+
+#include <libasync/context.h>
+#include <libasync/error.h>
+
+ASYNC__BEGIN_DECLS
+
+/** The answer to a poll or a drop. */
+typedef enum async_poll {
+    ASYNC_PENDING, /**< Not yet. The waker of this call will be woken. */
+    ASYNC_READY    /**< Finished: `error` is set, and nothing refers to the future. */
+} async_poll_t;
+
+/** The header that every future starts with. */
+typedef struct async_future async_future_t;
+
+/** The constant part of a future's type. ASYNC_LEAF() and ASYNC_FN() define it. */
+typedef struct async_future_ops {
+    async_poll_t (*poll)(async_future_t *future, async_context_t *cx); /**< Never blocks. */
+    async_poll_t (*drop)(async_future_t *future, async_context_t *cx); /**< Polled, too. */
+    const char *name;                                                  /**< The type's name. */
+    const char *file;                                                  /**< A coroutine's source. */
+} async_future_ops_t;
+
+/** The header that every future starts with. */
+struct async_future {
+    const async_future_ops_t *ops; /**< NULL in a zeroed slot. */
+    int error;                     /**< ASYNC_EINPROGRESS, then 0 or a negative code. */
+    uint32_t step; /**< 0 at first. A leaf may keep its own state here, short of `UINT32_MAX`. */
+};
+
+/** @cond PRIVATE */
+#define ASYNC__STEP_DONE UINT32_MAX
+
+/* The union lets `slot.error` name the header's member. The array's size says if `out` follows. */
+#define ASYNC__HEADER(has_out)            \
+    ASYNC__EXTENSION union {              \
+        async_future_t future;            \
+        ASYNC__EXTENSION struct {         \
+            const void *async__ops;       \
+            int error;                    \
+        };                                \
+        char async__shape[1 + (has_out)]; \
+    }
+
+#define ASYNC__FUTURE_INIT(ops) \
+    { (ops), ASYNC_EINPROGRESS, 0 }
+#define ASYNC__NEW(type, ...) \
+    ((type){.future = ASYNC__FUTURE_INIT(&async__ops_##type), __VA_ARGS__})
+
+ASYNC__API void async__future_init(void *slot, size_t size, const async_future_ops_t *ops);
+ASYNC__API ASYNC__NORETURN void async__future_misused(const async_future_t *future);
+
+static inline async_poll_t async__future_end(async_future_t *future, int unless_set) {
+    if (future->error == ASYNC_EINPROGRESS) future->error = unless_set;
+    future->step = ASYNC__STEP_DONE;
+    return ASYNC_READY;
+}
+/** @endcond */
+
+/** The first members of a future that yields a `type`: `future`, `error` and `out`. */
+#define ASYNC_FUTURE(type) \
+    ASYNC__HEADER(1);      \
+    type out
+
+/** The first members of a future with no result: `future` and `error`. */
+#define ASYNC_FUTURE_VOID ASYNC__HEADER(0)
+
+/**
+ * Makes `type` a future, given two functions of `(type *, async_context_t *)`. Neither is called
+ * again after one has returned Ready, and `poll` is not called once `drop` has been. If they leave
+ * `error` alone, it becomes 0 after a poll and ASYNC_ECANCELED after a drop. A drop that comes too
+ * late to undo the operation sets `error` and `out` as the poll would have.
+ */
+#define ASYNC_LEAF(type, poll, drop)                                                      \
+    static async_poll_t async__poll_##type(async_future_t *future, async_context_t *cx) { \
+        return poll((type *)(void *)future, cx);                                          \
+    }                                                                                     \
+    static async_poll_t async__drop_##type(async_future_t *future, async_context_t *cx) { \
+        return drop((type *)(void *)future, cx);                                          \
+    }                                                                                     \
+    static const async_future_ops_t async__ops_##type = {async__poll_##type,              \
+                                                         async__drop_##type, #type, NULL}
+
+/** The `drop` for a leaf that holds nothing. */
+static inline async_poll_t async_no_drop(void *self, async_context_t *cx) {
+    (void)self;
+    (void)cx;
+    return ASYNC_READY;
+}
+
+/** `ASYNC_NEW(type, .field = value, ...)`: a new future. Fields that are not named are zero. */
+#define ASYNC_NEW(...) ASYNC__NEW(__VA_ARGS__, )
+
+/** Makes `slot` a new, zeroed future of `type` in place, so that a big one needs no stack. */
+#define ASYNC_INIT(slot, type) \
+    async__future_init(_Generic(&(slot), type * : &(slot)), sizeof(type), &async__ops_##type)
+
+/** Whether a poll or a drop of `future` has returned Ready. */
+static inline bool async_future_is_done(const async_future_t *future) {
+    return future->step == ASYNC__STEP_DONE;
+}
+
+/** Whether `future` finished with no error. False for a zeroed or unfinished one. */
+static inline bool async_future_succeeded(const async_future_t *future) {
+    return async_future_is_done(future) && future->error == 0;
+}
+
+/** async_future_succeeded() for a pointer to any future type: whether `out` is the owner's. */
+#define async_succeeded(slot) async_future_succeeded(&(slot)->future)
+
+/** Advances `future`. Polling one that is zeroed or finished panics. */
+static inline async_poll_t async_future_poll(async_future_t *future, async_context_t *cx) {
+    if (!future->ops || async_future_is_done(future)) async__future_misused(future);
+    if (future->ops->poll(future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+    return async__future_end(future, 0);
+}
+
+/**
+ * Cancels `future`. If this is Pending, call it again when woken, and never poll again. It is
+ * allowed on a future that is zeroed, unpolled or finished. Afterwards `error` is ASYNC_ECANCELED,
+ * or the operation's own result if the drop came too late.
+ */
+static inline async_poll_t async_future_drop(async_future_t *future, async_context_t *cx) {
+    if (!future->ops || async_future_is_done(future)) return ASYNC_READY;
+    if (future->ops->drop(future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+    return async__future_end(future, ASYNC_ECANCELED);
+}
+
+/** For a leaf's poll or drop: `return async_future_finish(&self->future, code);`. */
+static inline async_poll_t async_future_finish(async_future_t *future, int error) {
+    future->error = error;
+    return ASYNC_READY;
+}
+
+ASYNC__END_DECLS
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* Intrusive doubly linked lists. A zeroed list is empty. */
+#ifndef LIBASYNC_INTERNAL_LIST_H
+#define LIBASYNC_INTERNAL_LIST_H
+
+#include <libasync/base.h>
+
+static inline void async__list_push(async__list_t *list, async__link_t *link) {
+    link->next = NULL;
+    link->prev = list->last;
+    *(list->last ? &list->last->next : &list->first) = link;
+    list->last = link;
+}
+
+static inline void async__list_remove(async__list_t *list, async__link_t *link) {
+    *(link->prev ? &link->prev->next : &list->first) = link->next;
+    *(link->next ? &link->next->prev : &list->last) = link->prev;
+    link->next = link->prev = NULL;
+}
+
+/* Removes and returns the first link, or NULL. */
+static inline async__link_t *async__list_pop(async__list_t *list) {
+    async__link_t *link = list->first;
+    if (link) async__list_remove(list, link);
+    return link;
+}
+
+#endif

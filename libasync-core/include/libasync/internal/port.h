@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+/* All that the libraries need from a target: word-sized atomics and a short lock.
+ *
+ * With an operating system, a lock is a word taken by one exchange and released by one store, which
+ * is also the holder's last touch of it. A waiter spins briefly, then yields, then sleeps.
+ *
+ * Without one, every lock is the same critical section, and its word keeps the state to restore.
+ * So locks are always released in reverse order, and no read-modify-write instruction is needed.
+ *
+ * No user's code and no system call that can block runs under a lock.
+ */
+#ifndef LIBASYNC_INTERNAL_PORT_H
+#define LIBASYNC_INTERNAL_PORT_H
+
+#include <libasync/park.h>
+
+ASYNC__BEGIN_DECLS
+
+#define ASYNC__LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define ASYNC__UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ASYNC__NOINLINE __attribute__((noinline))
+
+/* `order` is RELAXED, ACQUIRE, RELEASE, ACQ_REL or SEQ_CST. A model checker defines its own. */
+#ifndef async__load
+#define async__load(word, order) __atomic_load_n(word, __ATOMIC_##order)
+#define async__store(word, value, order) __atomic_store_n(word, value, __ATOMIC_##order)
+#if ASYNC_HOSTED
+#define async__exchange(word, value, order) __atomic_exchange_n(word, value, __ATOMIC_##order)
+#define async__fetch_add(word, value, order) __atomic_fetch_add(word, value, __ATOMIC_##order)
+#define async__fetch_sub(word, value, order) __atomic_fetch_sub(word, value, __ATOMIC_##order)
+#define async__fetch_or(word, value, order) __atomic_fetch_or(word, value, __ATOMIC_##order)
+#define async__fetch_and(word, value, order) __atomic_fetch_and(word, value, __ATOMIC_##order)
+#define async__cas(word, expected, value, order, failure_order)                    \
+    __atomic_compare_exchange_n(word, expected, value, false, __ATOMIC_##order, \
+                                __ATOMIC_##failure_order)
+#endif
+#endif
+
+#if ASYNC_HOSTED
+
+/* Waits a little for another thread, and longer as `attempt` grows from 0. */
+ASYNC__API void async__backoff(unsigned attempt);
+
+/* Returns once the lock has been seen free. */
+ASYNC__API void async__lock_await_free(async__lock_t *lock);
+
+static inline void async__lock(async__lock_t *lock) {
+    while (ASYNC__UNLIKELY(async__exchange(&lock->word, 1, ACQUIRE))) async__lock_await_free(lock);
+}
+
+static inline void async__unlock(async__lock_t *lock) { async__store(&lock->word, 0, RELEASE); }
+
+/* Having acquired a store made under the lock, waits until that holder has left it. */
+static inline void async__lock_barrier(async__lock_t *lock) {
+    if (ASYNC__UNLIKELY(async__load(&lock->word, ACQUIRE))) async__lock_await_free(lock);
+}
+
+/* With some lock held, changes `*word` from `from` to `to` against holders of other locks. */
+static inline bool async__claim(ASYNC__ATOMIC(uintptr_t) * word, uintptr_t from, uintptr_t to) {
+    return async__cas(word, &from, to, ACQUIRE, RELAXED);
+}
+
+/* The executor whose tasks this thread is running, or NULL. The setter returns the previous one. */
+struct async_executor;
+ASYNC__API struct async_executor *async__current_get(void);
+ASYNC__API struct async_executor *async__current_set(struct async_executor *executor);
+
+#else
+
+static inline void async__backoff(unsigned attempt) { (void)attempt; }
+
+static inline void async__lock(async__lock_t *lock) { lock->word = async_critical_enter(); }
+
+static inline void async__unlock(async__lock_t *lock) { async_critical_exit(lock->word); }
+
+static inline void async__lock_barrier(async__lock_t *lock) {
+    async__lock(lock);
+    async__unlock(lock);
+}
+
+static inline bool async__claim(uintptr_t *word, uintptr_t from, uintptr_t to) {
+    if (*word != from) return false;
+    *word = to;
+    return true;
+}
+
+#endif
+
+ASYNC__END_DECLS
+
+#endif

@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: MIT */
+/* Waking from under a lock, for the library's own primitives.
+ *
+ * A wake has two halves. The mark runs under the primitive's lock, so a future that has taken that
+ * lock to unregister knows that no wake still refers to its task. What is left, an unpark or a
+ * user's waker, runs after the unlock and never touches the primitive, which may be gone by then.
+ *
+ * A poll therefore reads:
+ *
+ *     async_waker_t spare = async_waker_clone(cx->waker);
+ *     async__lock(&lock);
+ *     bool chosen = async__waiter_take_wake(&self->waiter);
+ *     if (!chosen) async__waiter_enqueue(&waiters, &self->waiter, &spare);
+ *     async__unlock(&lock);
+ *     async_waker_drop(spare);
+ *     if (chosen) async__waker_clear(&self->waiter.waker_);
+ */
+#ifndef LIBASYNC_INTERNAL_WAKE_H
+#define LIBASYNC_INTERNAL_WAKE_H
+
+#include <libasync/internal/list.h>
+#include <libasync/internal/port.h>
+#include <libasync/wait.h>
+
+ASYNC__BEGIN_DECLS
+
+static inline void async__waker_swap(async_waker_t *a, async_waker_t *b) {
+    async_waker_t old = *a;
+    *a = *b;
+    *b = old;
+}
+
+static inline async_waker_t async__waker_take(async_waker_t *stored) {
+    async_waker_t waker = *stored;
+    *stored = async_waker_noop();
+    return waker;
+}
+
+/* Outside the lock, once unregistered: gives up a stored waker. */
+static inline void async__waker_clear(async_waker_t *stored) {
+    async_waker_drop(async__waker_take(stored));
+}
+
+/* Under the lock: takes the stored waker and marks it. Pass the result to async__wake_after(). */
+ASYNC__MUST_USE static inline async_waker_t async__waker_mark(async_waker_t *stored) {
+    async_waker_t waker = async__waker_take(stored);
+    return waker.target && waker.target->mark ? waker.target->mark(waker.tag) : waker;
+}
+
+/* After the unlock: the second half of a wake. */
+static inline void async__wake_after(async_waker_t after) {
+    if (after.target) async_waker_wake(after);
+}
+
+/* A waiter's `place_`. Any other value is the address of the async__wakes_t that holds it, which
+ * counts as woken. CLAIMED lasts while one side takes it out of there. */
+enum { ASYNC__WAITER_IDLE, ASYNC__WAITER_QUEUED, ASYNC__WAITER_WOKEN, ASYNC__WAITER_CLAIMED };
+
+/* The wakes of one locked section, on the stack. Zero it, add under the lock, flush after it. Once
+ * one wake has a second half, later waiters move here whole, where their owners can still leave. */
+typedef struct async__wakes {
+    async_waker_t after;
+    async__list_t overflow;
+    async__lock_t lock;
+    bool overflowed;
+} async__wakes_t;
+
+ASYNC__API void async__wakes_overflow(async__wakes_t *wakes, async_waiter_t *waiter);
+ASYNC__API void async__wakes_flush_overflow(async__wakes_t *wakes);
+ASYNC__API void async__waiter_reclaim(async_waiter_t *waiter);
+
+static inline async_waiter_t *async__waiter_first(const async__list_t *waiters) {
+    return waiters->first ? ASYNC_CONTAINER_OF(waiters->first, async_waiter_t, link_) : NULL;
+}
+
+static inline bool async__waiter_is_queued(const async_waiter_t *waiter) {
+    return async__load(&waiter->place_, RELAXED) == ASYNC__WAITER_QUEUED;
+}
+
+/* Under the lock: appends an idle waiter or keeps a queued one's place, and swaps in `*waker`. */
+static inline void async__waiter_enqueue(async__list_t *waiters, async_waiter_t *waiter,
+                                         async_waker_t *waker) {
+    async__waker_swap(&waiter->waker_, waker);
+    if (async__waiter_is_queued(waiter)) return;
+    async__store(&waiter->place_, ASYNC__WAITER_QUEUED, RELAXED);
+    async__list_push(waiters, &waiter->link_);
+}
+
+/* Under the lock: if the waiter has been woken, makes it idle and returns true. */
+static inline bool async__waiter_take_wake(async_waiter_t *waiter) {
+    uintptr_t place = async__load(&waiter->place_, ACQUIRE);
+    if (place <= ASYNC__WAITER_QUEUED) return false;
+    if (ASYNC__UNLIKELY(place != ASYNC__WAITER_WOKEN)) async__waiter_reclaim(waiter);
+    async__store(&waiter->place_, ASYNC__WAITER_IDLE, RELAXED);
+    return true;
+}
+
+/* Under the lock: makes the waiter idle, wherever it is. Returns whether it had been woken. */
+static inline bool async__waiter_leave(async__list_t *waiters, async_waiter_t *waiter) {
+    if (!async__waiter_is_queued(waiter)) return async__waiter_take_wake(waiter);
+    async__list_remove(waiters, &waiter->link_);
+    async__store(&waiter->place_, ASYNC__WAITER_IDLE, RELAXED);
+    return false;
+}
+
+/* Under the lock: dequeues and marks one waiter. Pass the result to async__wake_after(). */
+ASYNC__MUST_USE static inline async_waker_t async__waiter_wake(async__list_t *waiters,
+                                                               async_waiter_t *waiter) {
+    async__list_remove(waiters, &waiter->link_);
+    async__store(&waiter->place_, ASYNC__WAITER_WOKEN, RELAXED);
+    return async__waker_mark(&waiter->waker_);
+}
+
+/* Under the lock: the same, where a section may wake several. */
+static inline void async__wakes_add(async__wakes_t *wakes, async__list_t *waiters,
+                                    async_waiter_t *waiter) {
+    if (ASYNC__LIKELY(!wakes->after.target)) {
+        wakes->after = async__waiter_wake(waiters, waiter);
+        return;
+    }
+    async__list_remove(waiters, &waiter->link_);
+    async__wakes_overflow(wakes, waiter);
+}
+
+static inline void async__wakes_add_all(async__wakes_t *wakes, async__list_t *waiters) {
+    while (waiters->first) async__wakes_add(wakes, waiters, async__waiter_first(waiters));
+}
+
+/* After the unlock. */
+static inline void async__wakes_flush(async__wakes_t *wakes) {
+    async__wake_after(wakes->after);
+    if (ASYNC__UNLIKELY(wakes->overflowed)) async__wakes_flush_overflow(wakes);
+}
+
+ASYNC__END_DECLS
+
+#endif
