@@ -1,0 +1,84 @@
+project('libasync', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized', 'default_library=both'],
+)
+
+cc = meson.get_compiler('c')
+pkgconfig = import('pkgconfig')
+hosted = host_machine.system() not in ['none', 'wasi']
+version_needed = '>=' + meson.project_version()
+
+add_project_arguments(
+  cc.get_supported_arguments('-Wshadow', '-Wconversion', '-Wstrict-prototypes',
+    '-Wmissing-prototypes', '-Wundef', '-Wvla', '-Wwrite-strings',
+    # Panic messages name a source file from the top of the project.
+    '-fmacro-prefix-map=../=', '-fmacro-prefix-map=@0@/='.format(meson.current_source_dir())),
+  language: 'c',
+)
+# Asks the system's headers for everything that strict C11 hides.
+system_args = host_machine.system() == 'windows' ? ['-D_WIN32_WINNT=0x0A00'] : ['-D_GNU_SOURCE']
+
+# Each layer's folder describes its library in `layer`; they are all built the same way here.
+layer_folders = {
+  'core': 'libasync-core',
+  'time': 'libasync-time',
+  'host': 'libasync-host',
+  'net': 'libasync-net',
+}
+layers = []
+layer_deps = {}
+layer_libraries = {}
+foreach name, folder : layer_folders
+  if name not in get_option('layers')
+    continue
+  endif
+  subdir(folder)
+  package = 'libasync-' + name
+  needs = []
+  requires = []
+  foreach needed : layer.get('needs', [])
+    needs += dependency('libasync-' + needed, version: version_needed)
+    requires += 'libasync-@0@ >= @1@'.format(needed, meson.project_version())
+  endforeach
+
+  lib = library('async-' + name, layer['sources'],
+    include_directories: layer['include'],
+    dependencies: needs + layer.get('dependencies', []),
+    c_args: ['-DASYNC__BUILDING'] + layer.get('c_args', [])
+      + (hosted ? system_args : ['-ffreestanding', '-ffunction-sections', '-fdata-sections']),
+    gnu_symbol_visibility: 'hidden',
+    version: meson.project_version(),
+    soversion: 0,
+    install: true,
+  )
+  install_subdir(folder / 'include' / 'libasync', install_dir: get_option('includedir'))
+  pkgconfig.generate(lib, name: package, filebase: package, description: layer['description'],
+    requires: requires)
+
+  dep = declare_dependency(link_with: lib, include_directories: layer['include'],
+    dependencies: needs, version: meson.project_version())
+  meson.override_dependency(package, dep)
+  layers += name
+  layer_deps += {name: dep}
+  layer_libraries += {name: lib}
+endforeach
+
+subdir('libasync')
+
+top_level = not meson.is_subproject()
+build_examples = get_option('examples').disable_auto_if(not top_level).allowed()
+if build_examples
+  subdir('examples')
+endif
+if get_option('benchmarks').enabled()
+  subdir('bench')
+endif
+cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(not top_level))
+if cmocka.found()
+  subdir('tests')
+endif
+
+summary({'layers': layers, 'examples': build_examples, 'tests': cmocka.found()},
+  bool_yn: true, list_sep: ', ')

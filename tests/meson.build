@@ -1,0 +1,24 @@
+subdir('support')
+
+# Each layer's folder lists its programs, named after their source files: `suite_programs` run on
+# every target, and `suite_hosted_programs` need threads, system calls or much memory.
+foreach name : layers
+  suite_programs = []
+  suite_hosted_programs = []
+  suite_sources = []
+  suite_deps = []
+  subdir(name)
+  foreach program : suite_programs + (hosted ? suite_hosted_programs : [])
+    test(program,
+      executable(name + '-' + program, name / program + '.c', suite_sources,
+        dependencies: [test_support_dep, libasync_dep, suite_deps]),
+      suite: name,
+      timeout: 120,
+    )
+  endforeach
+endforeach
+
+if not meson.is_cross_build()
+  subdir('misuse')
+  subdir('checks')
+endif

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/* What every test includes: cmocka, and assertions for polling by hand. */
+#ifndef TESTS_TEST_H
+#define TESTS_TEST_H
+
+#include <libasync/core.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#define TEST(name) static void name(void **state __attribute__((unused)))
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+#define assert_pending(slot, cx) \
+    assert_int_equal(async_future_poll(&(slot).future, cx), ASYNC_PENDING)
+
+/* Polls once, which must be Ready with `code`. */
+#define assert_ready(slot, cx, code)                                          \
+    do {                                                                      \
+        assert_int_equal(async_future_poll(&(slot).future, cx), ASYNC_READY); \
+        assert_int_equal((slot).error, code);                                 \
+    } while (0)
+
+#define assert_drop_pending(slot, cx) \
+    assert_int_equal(async_future_drop(&(slot).future, cx), ASYNC_PENDING)
+
+/* Drops once, which must be Ready and leave `code`. */
+#define assert_dropped(slot, cx, code)                                        \
+    do {                                                                      \
+        assert_int_equal(async_future_drop(&(slot).future, cx), ASYNC_READY); \
+        assert_int_equal((slot).error, code);                                 \
+    } while (0)
+
+/* A context whose counted waker records what is done to it. It stays put. */
+typedef struct {
+    async_context_t cx;
+    async_wake_target_t target;
+    int wakes;
+    int clones; /* still held by others: 0 once every future has finished */
+} spy_t;
+
+void spy_init(spy_t *spy);
+
+/* The next number of the repeatable sequence whose state is `*seed`. */
+uint32_t test_random(uint64_t *seed);
+
+#endif
