@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: MIT
+# Checks: clang-tidy finds nothing in the libraries, tests, examples and benchmarks
+# Packages: clang clang-tidy libcmocka-dev
+source tools/common.sh
+
+CC=clang configure "$1" -Ddefault_library=static -Dtests=enabled -Dbenchmarks=enabled
+tools/tidy.py "$1"

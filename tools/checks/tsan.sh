@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: MIT
+# Checks: the tests pass under TSan, built by GCC at -O3
+# Packages: libcmocka-dev
+source tools/common.sh
+
+CC=gcc build_strictly "$1" -Dtests=enabled -Doptimization=3 -Db_sanitize=thread
+export TSAN_OPTIONS=halt_on_error=1
+run_sanitized_tests "$1" --no-suite misuse

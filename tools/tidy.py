@@ -1,0 +1,42 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: MIT
+"""Runs clang-tidy once on each of the project's C files that a build folder compiles."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def tidy(database: Path, source: Path) -> bool:
+    command = ["clang-tidy", "--quiet", "-p", str(database), str(source)]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode:
+        print(result.stdout or result.stderr, end="", flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    build = parser.parse_args().build.resolve()
+
+    # A file that several programs share is listed for each, and would be checked that many times.
+    commands = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
+    by_source = {(build / command["file"]).resolve(): command for command in commands}
+    sources = [source for source in by_source if not source.is_relative_to(build)]
+    database = build / "tidy"
+    database.mkdir(exist_ok=True)
+    (database / "compile_commands.json").write_text(json.dumps(list(by_source.values())))
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        clean = list(pool.map(lambda source: tidy(database, source), sources))
+    print(f"{sum(clean)} of {len(clean)} files are clean")
+    return 0 if clean and all(clean) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
