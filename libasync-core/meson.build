@@ -17,6 +17,7 @@ layer = {
     'src/task_join.c',
     'src/wait.c',
     'src/waker.c',
+    'src/wakes.c',
     hosted ? 'src/port_hosted.c' : 'src/port_bare.c',
   ),
 }

@@ -103,10 +103,10 @@ async__dispatch:                                                    \
     } while (0)
 
 /** Ends the body of a coroutine that has no result. */
-#define ASYNC_RETURN_VOID                                                                      \
-    do {                                                                                       \
+#define ASYNC_RETURN_VOID                                                                       \
+    do {                                                                                        \
         _Static_assert(!ASYNC__HAS_OUT(self), "this coroutine has a result: use ASYNC_RETURN"); \
-        ASYNC_FAIL(0);                                                                         \
+        ASYNC_FAIL(0);                                                                          \
     } while (0)
 
 /** Evaluates a plain call that returns an error code, and fails with it if it is negative. */

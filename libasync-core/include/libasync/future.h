@@ -96,15 +96,15 @@ static inline async_poll_t async__future_end(async_future_t *future, int unless_
  * `error` alone, it becomes 0 after a poll and ASYNC_ECANCELED after a drop. A drop that comes too
  * late to undo the operation sets `error` and `out` as the poll would have.
  */
-#define ASYNC_LEAF(type, poll, drop)                                                      \
-    static async_poll_t async__poll_##type(async_future_t *future, async_context_t *cx) { \
-        return poll((type *)(void *)future, cx);                                          \
-    }                                                                                     \
-    static async_poll_t async__drop_##type(async_future_t *future, async_context_t *cx) { \
-        return drop((type *)(void *)future, cx);                                          \
-    }                                                                                     \
-    static const async_future_ops_t async__ops_##type = {async__poll_##type,              \
-                                                         async__drop_##type, #type, NULL}
+#define ASYNC_LEAF(type, poll, drop)                                                             \
+    static async_poll_t async__poll_##type(async_future_t *future, async_context_t *cx) {        \
+        return poll((type *)(void *)future, cx);                                                 \
+    }                                                                                            \
+    static async_poll_t async__drop_##type(async_future_t *future, async_context_t *cx) {        \
+        return drop((type *)(void *)future, cx);                                                 \
+    }                                                                                            \
+    static const async_future_ops_t async__ops_##type = {async__poll_##type, async__drop_##type, \
+                                                         #type, NULL}
 
 /** The `drop` for a leaf that holds nothing. */
 static inline async_poll_t async_no_drop(void *self, async_context_t *cx) {

@@ -44,8 +44,8 @@ ASYNC__API void async_local_init(async_local_t *local, async_park_t *park);
 ASYNC__API int async_local_round(async_local_t *local);
 
 /**
- * Runs the drivers, sleeping for up to `timeout_ns` if no task is awake, and then one round. Returns
- * 0 or the park's error.
+ * Runs the drivers, sleeping for up to `timeout_ns` if no task is awake, and then one round.
+ * Returns 0 or the park's error.
  */
 ASYNC__API int async_local_turn(async_local_t *local, int64_t timeout_ns);
 

@@ -17,9 +17,9 @@ typedef struct async_park_ops {
     /** Nanoseconds on a clock that is never negative and never goes back. */
     int64_t (*now)(async_park_t *park);
     /**
-     * Runs the park's drivers and sleeps for up to `timeout_ns`, which may be 0 or ASYNC_FOREVER. It
-     * may return early, and must not sleep after it has woken a waker. Returns 0 or an error. One
-     * thread at a time calls it.
+     * Runs the park's drivers and sleeps for up to `timeout_ns`, which may be 0 or ASYNC_FOREVER.
+     * It may return early, and must not sleep after it has woken a waker. Returns 0 or an error.
+     * One thread at a time calls it.
      */
     int (*park)(async_park_t *park, int64_t timeout_ns);
     /** Ends the current sleep, or else the next. Called from any thread or interrupt handler. */

@@ -36,8 +36,8 @@ typedef struct async_select {
 ASYNC__API ASYNC__MUST_USE async_select_t async_select(async_futures_t arms);
 
 /**
- * The unpolled `select`, made fair: the arm that wins ties is `*turn` modulo their number. This call
- * advances `*turn`, which the caller keeps from one select to the next.
+ * The unpolled `select`, made fair: the arm that wins ties is `*turn` modulo their number. This
+ * call advances `*turn`, which the caller keeps from one select to the next.
  */
 ASYNC__API ASYNC__MUST_USE async_select_t async_select_rotating(async_select_t select,
                                                                 size_t *turn);

@@ -19,7 +19,8 @@ ASYNC__BEGIN_DECLS
 
 /** Equal slots over the caller's storage. */
 typedef struct async_slab {
-    /** Spawn with these hooks a task that lies inside a slot, and its release gives the slot back. */
+    /** Spawn with these hooks a task that lies inside a slot, and its release gives the slot back.
+     */
     async_task_hooks_t hooks;
     async__lock_t lock_;
     char *storage_;

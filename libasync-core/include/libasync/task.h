@@ -104,9 +104,9 @@ typedef struct async_task_join {
 } async_task_join_t;
 
 /**
- * Waits, on any executor, for the task to finish, and ends its handle. `error` is that of the task's
- * future; or ASYNC_ECONSUMED if the handle has ended, ASYNC_EBUSY if a group or another join holds
- * it, or ASYNC_EINVAL if the task was never spawned.
+ * Waits, on any executor, for the task to finish, and ends its handle. `error` is that of the
+ * task's future; or ASYNC_ECONSUMED if the handle has ended, ASYNC_EBUSY if a group or another join
+ * holds it, or ASYNC_EINVAL if the task was never spawned.
  *
  * Dropped: detaches the task.
  */

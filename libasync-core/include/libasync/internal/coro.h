@@ -120,16 +120,16 @@ ASYNC__API async_poll_t async__frame_drop(async_future_t *future, async_context_
 #define ASYNC__NINTH(a, b, c, d, e, f, g, h, ninth, ...) ninth
 
 /* (slot) does nothing; (slot, future) assigns. A bare compound literal may bring more commas. */
-#define ASYNC__FILL(...)                                                                    \
-    ASYNC__NINTH(__VA_ARGS__, ASYNC__STORE, ASYNC__STORE, ASYNC__STORE, ASYNC__STORE,       \
-                 ASYNC__STORE, ASYNC__STORE, ASYNC__STORE, ASYNC__KEEP, ~)                  \
+#define ASYNC__FILL(...)                                                              \
+    ASYNC__NINTH(__VA_ARGS__, ASYNC__STORE, ASYNC__STORE, ASYNC__STORE, ASYNC__STORE, \
+                 ASYNC__STORE, ASYNC__STORE, ASYNC__STORE, ASYNC__KEEP, ~)            \
     (__VA_ARGS__)
 #define ASYNC__STORE(slot, ...) ((void)((slot) = (__VA_ARGS__)))
 #define ASYNC__KEEP(slot) ((void)0)
 
 /* An arm is `(slot, future)` or `(slot)`. These fill two or three, and list their headers. */
 #define ASYNC__ARM(...) (ASYNC__FILL(__VA_ARGS__), &(ASYNC__FIRST(__VA_ARGS__)).future)
-#define ASYNC__ARMS(...)                                                                       \
+#define ASYNC__ARMS(...) \
     ASYNC__NINTH(__VA_ARGS__, ~, ~, ~, ~, ~, ASYNC__ARMS3, ASYNC__ARMS2, ~, ~)(__VA_ARGS__)
 #define ASYNC__ARMS2(a, b) async_futures2(ASYNC__ARM a, ASYNC__ARM b)
 #define ASYNC__ARMS3(a, b, c) async_futures3(ASYNC__ARM a, ASYNC__ARM b, ASYNC__ARM c)

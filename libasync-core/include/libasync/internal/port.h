@@ -30,7 +30,7 @@ ASYNC__BEGIN_DECLS
 #define async__fetch_sub(word, value, order) __atomic_fetch_sub(word, value, __ATOMIC_##order)
 #define async__fetch_or(word, value, order) __atomic_fetch_or(word, value, __ATOMIC_##order)
 #define async__fetch_and(word, value, order) __atomic_fetch_and(word, value, __ATOMIC_##order)
-#define async__cas(word, expected, value, order, failure_order)                    \
+#define async__cas(word, expected, value, order, failure_order)                 \
     __atomic_compare_exchange_n(word, expected, value, false, __ATOMIC_##order, \
                                 __ATOMIC_##failure_order)
 #endif
@@ -56,7 +56,7 @@ static inline void async__lock_barrier(async__lock_t *lock) {
 }
 
 /* With some lock held, changes `*word` from `from` to `to` against holders of other locks. */
-static inline bool async__claim(ASYNC__ATOMIC(uintptr_t) * word, uintptr_t from, uintptr_t to) {
+static inline bool async__claim(ASYNC__ATOMIC(uintptr_t) *word, uintptr_t from, uintptr_t to) {
     return async__cas(word, &from, to, ACQUIRE, RELAXED);
 }
 

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+#include "interrupts.h"
+#include <libasync/internal/port.h>
+
+static async_board_park_t *board_park_of(async_park_t *park) {
+    return ASYNC_CONTAINER_OF(park, async_board_park_t, park);
+}
+
+static int64_t board_now(async_park_t *park) {
+    const async_board_t *board = board_park_of(park)->board_;
+    return board->now ? board->now() : 0;
+}
+
+/* An interrupt after the check stays pending, and so ends the sleep at once. */
+static int board_park(async_park_t *park, int64_t timeout_ns) {
+    async_board_park_t *self = board_park_of(park);
+    if (timeout_ns <= 0) return 0;
+    uint32_t saved = interrupts_mask();
+    if (!async__load(&self->unparked_, RELAXED)) self->board_->sleep(timeout_ns);
+    async__store(&self->unparked_, 0, RELAXED);
+    interrupts_restore(saved);
+    return 0;
+}
+
+static void board_unpark(async_park_t *park) {
+    async__store(&board_park_of(park)->unparked_, 1, RELAXED);
+}
+
+static const async_park_ops_t board_ops = {board_now, board_park, board_unpark};
+
+void async_board_park_init(async_board_park_t *park, const async_board_t *board) {
+    *park = (async_board_park_t){.park = {.ops = &board_ops}, .board_ = board};
+}

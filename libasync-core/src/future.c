@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* The parts of futures, contexts and coroutines that are not inline. */
+#include <libasync/coro.h>
+
+async_context_t async_context(async_waker_t waker) {
+    return (async_context_t){.waker = waker, .budget = UINT32_MAX};
+}
+
+void async__future_init(void *slot, size_t size, const async_future_ops_t *ops) {
+    __builtin_memset(slot, 0, size);
+    *(async_future_t *)slot = (async_future_t)ASYNC__FUTURE_INIT(ops);
+}
+
+void async__future_misused(const async_future_t *future) {
+    const char *file = future->ops ? future->ops->file : NULL;
+    async_panic(file ? file : __FILE__, file ? 0 : __LINE__,
+                "polled a finished or empty future: make a new one");
+}
+
+async_poll_t async__frame_drop(async_future_t *future, async_context_t *cx) {
+    if (!(future->step & ASYNC__STEP_EXITING)) {
+        async_future_t **awaiting =
+            (async_future_t **)(void *)((char *)future + offsetof(async__frame_t, async__awaiting));
+        if (*awaiting && async_future_drop(*awaiting, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+        *awaiting = NULL;
+        async__frame_exit(future, ASYNC_ECANCELED);
+    }
+    return future->ops->poll(future, cx);
+}

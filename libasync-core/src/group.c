@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: MIT */
+/* Task groups. The lock guards every member but the future's header.
+ *
+ * `busy_` counts the children that have not been through their release hook, and the aborts in
+ * progress. The group finishes only at zero, so each of those may unlock it and come back.
+ */
+#include "task.h"
+
+enum { GROUP_PUBLIC_FLAGS = 0xFF, GROUP_ABORTED = 0x100, GROUP_CLOSED = 0x200 };
+
+static async_task_t *task_of(async__link_t *link) {
+    return link ? ASYNC_CONTAINER_OF(link, async_task_t, sibling_) : NULL;
+}
+
+/* Ends one unit of `busy_`. It is entered with the lock held, and the group may be gone after it.
+ */
+static void leave_and_unlock(async_group_t *group) {
+    async__wakes_t wakes = {0};
+    if (--group->busy_ == 0 || (group->flags_ & ASYNC_GROUP_COLLECT))
+        async__wakes_add_all(&wakes, &group->waiters_);
+    async__unlock(&group->lock_);
+    async__wakes_flush(&wakes);
+}
+
+/* Each child moves to the back as it is aborted, so the walk keeps its place across an unlock. */
+static void abort_children(async_group_t *group) {
+    group->flags_ |= GROUP_ABORTED;
+    for (size_t left = group->length_; left > 0 && group->running_.first; left--) {
+        async__link_t *link = async__list_pop(&group->running_);
+        async__list_push(&group->running_, link);
+        async_waker_t after = async__task_mark_aborted(task_of(link));
+        if (async_waker_is_noop(after)) continue;
+        async__unlock(&group->lock_);
+        async_waker_wake(after);
+        async__lock(&group->lock_);
+    }
+}
+
+void async_group_abort(async_group_t *group) {
+    async__lock(&group->lock_);
+    group->busy_++;
+    if (!(group->flags_ & GROUP_ABORTED)) abort_children(group);
+    leave_and_unlock(group);
+}
+
+static int group_admit(async_group_t *group, async_task_t *task, async_waker_t *after) {
+    async__lock(&group->lock_);
+    if (group->flags_ & GROUP_ABORTED) task_set_status(task, task_status(task) | TASK_ABORTED);
+    int error = group->flags_ & GROUP_CLOSED
+                    ? ASYNC_ECLOSED
+                    : task->executor->ops->admit(task->executor, task, after);
+    if (!error) {
+        async__list_push(&group->running_, &task->sibling_);
+        group->length_++;
+        group->busy_++;
+    }
+    async__unlock(&group->lock_);
+    return error;
+}
+
+static bool group_finish(async_group_t *group, async_task_t *task) {
+    async__lock(&group->lock_);
+    async__lock(&task->lock_);
+    if (!task->executor->ops->retire(task->executor, task)) {
+        async__unlock(&task->lock_);
+        async__unlock(&group->lock_);
+        return false;
+    }
+    uint32_t status = task_status(task);
+    const async_task_hooks_t *hooks = task->hooks_;
+    bool collect = group->flags_ & ASYNC_GROUP_COLLECT;
+    if (!group->first_error_) group->first_error_ = task_failure(task, status);
+    group->length_--;
+    async__list_remove(&group->running_, &task->sibling_);
+    if (collect) async__list_push(&group->finished_, &task->sibling_);
+    task_set_status(task, status | TASK_FINISHED | (collect ? 0 : TASK_CONSUMED));
+    async__unlock(&task->lock_);
+
+    if (group->first_error_ &&
+        (group->flags_ & (ASYNC_GROUP_FAIL_FAST | GROUP_ABORTED)) == ASYNC_GROUP_FAIL_FAST)
+        abort_children(group);
+    if (!collect && hooks) {
+        async__unlock(&group->lock_);
+        task_release(task, hooks);
+        async__lock(&group->lock_);
+    }
+    leave_and_unlock(group);
+    return true;
+}
+
+/* Under the lock: hands out the handle of the child that finished first, or returns NULL. */
+static async_task_t *pop_finished(async_group_t *group) {
+    async_task_t *task = task_of(async__list_pop(&group->finished_));
+    if (task) {
+        task->join_ = NULL;
+        task_set_status(task, task_status(task) & ~(uint32_t)TASK_GROUPED);
+    }
+    return task;
+}
+
+static async_poll_t group_poll(async_group_t *self, async_context_t *cx) {
+    async_waker_t spare = async_waker_clone(cx->waker);
+    async__lock(&self->lock_);
+    bool idle = self->busy_ == 0;
+    async__waiter_leave(&self->waiters_, &self->waiter_);
+    if (idle)
+        self->flags_ |= GROUP_CLOSED;
+    else
+        async__waiter_enqueue(&self->waiters_, &self->waiter_, &spare);
+    async__unlock(&self->lock_);
+    async_waker_drop(spare);
+    if (!idle) return ASYNC_PENDING;
+
+    async__waker_clear(&self->waiter_.waker_);
+    for (;;) {
+        async__lock(&self->lock_);
+        async_task_t *task = pop_finished(self);
+        async__unlock(&self->lock_);
+        if (!task) break;
+        (void)async_task_take(task);
+    }
+    if (self->first_error_) self->error = self->first_error_;
+    return ASYNC_READY;
+}
+
+static async_poll_t group_drop(async_group_t *self, async_context_t *cx) {
+    if (self->future.step == 0) async_group_abort(self);
+    self->future.step = 1;
+    return group_poll(self, cx);
+}
+
+ASYNC_LEAF(async_group_t, group_poll, group_drop);
+
+async_group_t async_group(unsigned flags) {
+    static const struct async__group_ops task_ops = {group_admit, group_finish};
+    return ASYNC_NEW(async_group_t, .task_ops_ = &task_ops, .flags_ = flags & GROUP_PUBLIC_FLAGS);
+}
+
+int async_group_spawn(async_group_t *group, async_executor_t *executor, async_task_t *task,
+                      async_future_t *future) {
+    return async_spawn_with(executor, task, future, &(async_spawn_options_t){.group = group});
+}
+
+size_t async_group_length(async_group_t *group) {
+    async__lock(&group->lock_);
+    size_t length = group->length_;
+    async__unlock(&group->lock_);
+    return length;
+}
+
+static async_poll_t next_poll(async_group_next_t *self, async_context_t *cx) {
+    async_group_t *group = self->group_;
+    if (!async_context_spend(cx)) return ASYNC_PENDING;
+    async_waker_t spare = async_waker_clone(cx->waker);
+    async__lock(&group->lock_);
+    async__waiter_leave(&group->waiters_, &self->waiter_);
+    self->out = pop_finished(group);
+    if (self->out)
+        self->error = 0;
+    else if (!(group->flags_ & ASYNC_GROUP_COLLECT))
+        self->error = ASYNC_EINVAL;
+    else if (group->length_ == 0)
+        self->error = ASYNC_EEMPTY;
+    else
+        async__waiter_enqueue(&group->waiters_, &self->waiter_, &spare);
+    async__unlock(&group->lock_);
+    async_waker_drop(spare);
+    if (self->error == ASYNC_EINPROGRESS) return ASYNC_PENDING;
+    async__waker_clear(&self->waiter_.waker_);
+    return ASYNC_READY;
+}
+
+static async_poll_t next_drop(async_group_next_t *self, async_context_t *cx) {
+    (void)cx;
+    async__lock(&self->group_->lock_);
+    async__waiter_leave(&self->group_->waiters_, &self->waiter_);
+    async__unlock(&self->group_->lock_);
+    async__waker_clear(&self->waiter_.waker_);
+    return ASYNC_READY;
+}
+
+ASYNC_LEAF(async_group_next_t, next_poll, next_drop);
+
+async_group_next_t async_group_next(async_group_t *group) {
+    return ASYNC_NEW(async_group_next_t, .group_ = group);
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/* Masking this core's interrupts. Under an operating system or in WebAssembly there are none. */
+#ifndef LIBASYNC_INTERRUPTS_H
+#define LIBASYNC_INTERRUPTS_H
+
+#include <libasync/base.h>
+
+#if ASYNC_HOSTED || defined(__wasm__)
+
+static inline uint32_t interrupts_mask(void) { return 0; }
+static inline void interrupts_restore(uint32_t saved) { (void)saved; }
+
+#elif defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+
+static inline uint32_t interrupts_mask(void) {
+    uint32_t primask;
+    __asm__ volatile("mrs %0, primask\ncpsid i" : "=r"(primask)::"memory");
+    return primask;
+}
+
+static inline void interrupts_restore(uint32_t saved) {
+    __asm__ volatile("msr primask, %0" ::"r"(saved) : "memory");
+}
+
+#elif defined(__riscv)
+
+enum { MSTATUS_MIE = 8 };
+
+static inline uint32_t interrupts_mask(void) {
+    unsigned long mstatus;
+    __asm__ volatile("csrrci %0, mstatus, %1" : "=r"(mstatus) : "i"(MSTATUS_MIE) : "memory");
+    return (uint32_t)mstatus & MSTATUS_MIE;
+}
+
+static inline void interrupts_restore(uint32_t saved) {
+    __asm__ volatile("csrs mstatus, %0" ::"r"(saved) : "memory");
+}
+
+#else
+#error "no port for this processor: add its interrupt masking here"
+#endif
+
+#endif

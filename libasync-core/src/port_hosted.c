@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+/* The port's slow paths on an operating system. */
+#include "current.h"
+
+#ifdef _WIN32
+#include <windows.h>
+
+static void yield_thread(void) { SwitchToThread(); }
+static void sleep_briefly(void) { Sleep(1); }
+#else
+#include <sched.h>
+#include <time.h>
+
+static void yield_thread(void) { sched_yield(); }
+static void sleep_briefly(void) { nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL); }
+#endif
+
+enum { SPIN_ATTEMPTS = 64, YIELD_ATTEMPTS = 8 };
+
+static void pause_processor(void) {
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+/* Yielding does not let a holder of lower priority run, so the last resort is to sleep. */
+void async__backoff(unsigned attempt) {
+    if (attempt < SPIN_ATTEMPTS)
+        pause_processor();
+    else if (attempt < SPIN_ATTEMPTS + YIELD_ATTEMPTS)
+        yield_thread();
+    else
+        sleep_briefly();
+}
+
+void async__lock_await_free(async__lock_t *lock) {
+    for (unsigned attempt = 0; async__load(&lock->word, ACQUIRE); attempt++)
+        async__backoff(attempt);
+}
+
+ASYNC__THREAD_LOCAL struct async_executor *async__current;
+
+struct async_executor *async__current_get(void) {
+    return async__current;
+}
+
+struct async_executor *async__current_set(struct async_executor *executor) {
+    struct async_executor *previous = async__current;
+    async__current = executor;
+    return previous;
+}

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT */
+/* Slabs. Slots are handed out from the free list, or else from the untouched end of the storage.
+ *
+ * `available_` counts those that nobody is owed. A release wakes the first waiter instead of adding
+ * to it, and that waiter takes a slot in its next poll or passes the claim on when it is dropped.
+ */
+#include <libasync/internal/wake.h>
+#include <libasync/slab.h>
+
+static void release_task(async_task_t *task, void *slab) { async_slab_release(slab, task); }
+
+int async_slab_init(async_slab_t *slab, void *storage, size_t slot_size, size_t count) {
+    if (!storage || count == 0 || slot_size < sizeof(void *)) return ASYNC_EINVAL;
+    *slab = (async_slab_t){.hooks = {.release = release_task, .data = slab},
+                           .storage_ = storage,
+                           .slot_size_ = slot_size,
+                           .count_ = count,
+                           .available_ = count};
+    return 0;
+}
+
+static void *pop_slot(async_slab_t *slab) {
+    void *slot = slab->free_;
+    if (!slot) return slab->storage_ + slab->touched_++ * slab->slot_size_;
+    __builtin_memcpy(&slab->free_, slot, sizeof slab->free_);
+    return slot;
+}
+
+static void *take_available(async_slab_t *slab) {
+    if (slab->available_ == 0) return NULL;
+    slab->available_--;
+    return pop_slot(slab);
+}
+
+static async_waker_t offer_slot(async_slab_t *slab) {
+    async_waiter_t *waiter = async__waiter_first(&slab->waiters_);
+    if (waiter) return async__waiter_wake(&slab->waiters_, waiter);
+    slab->available_++;
+    return async_waker_noop();
+}
+
+void *async_slab_try_acquire(async_slab_t *slab) {
+    async__lock(&slab->lock_);
+    void *slot = take_available(slab);
+    async__unlock(&slab->lock_);
+    return slot;
+}
+
+void async_slab_release(async_slab_t *slab, void *slot) {
+    if (!slot) return;
+    size_t index = ((uintptr_t)slot - (uintptr_t)slab->storage_) / slab->slot_size_;
+    if (index >= slab->count_) ASYNC_PANIC("not a slot of this slab: release it to its own");
+    void *start = slab->storage_ + index * slab->slot_size_;
+
+    async__lock(&slab->lock_);
+    __builtin_memcpy(start, &slab->free_, sizeof slab->free_);
+    slab->free_ = start;
+    async_waker_t after = offer_slot(slab);
+    async__unlock(&slab->lock_);
+    async__wake_after(after);
+}
+
+size_t async_slab_available(async_slab_t *slab) {
+    async__lock(&slab->lock_);
+    size_t available = slab->available_;
+    async__unlock(&slab->lock_);
+    return available;
+}
+
+static async_poll_t acquire_poll(async_slab_acquire_t *self, async_context_t *cx) {
+    async_slab_t *slab = self->slab_;
+    if (!async_context_spend(cx)) return ASYNC_PENDING;
+    async_waker_t spare = async_waker_clone(cx->waker);
+    async__lock(&slab->lock_);
+    self->out = async__waiter_take_wake(&self->waiter_) ? pop_slot(slab) : take_available(slab);
+    if (!self->out) async__waiter_enqueue(&slab->waiters_, &self->waiter_, &spare);
+    async__unlock(&slab->lock_);
+    async_waker_drop(spare);
+    return self->out ? ASYNC_READY : ASYNC_PENDING;
+}
+
+static async_poll_t acquire_drop(async_slab_acquire_t *self, async_context_t *cx) {
+    async_slab_t *slab = self->slab_;
+    async_waker_t after = async_waker_noop();
+    (void)cx;
+    async__lock(&slab->lock_);
+    if (async__waiter_leave(&slab->waiters_, &self->waiter_)) after = offer_slot(slab);
+    async__unlock(&slab->lock_);
+    async__wake_after(after);
+    async__waker_clear(&self->waiter_.waker_);
+    return ASYNC_READY;
+}
+
+ASYNC_LEAF(async_slab_acquire_t, acquire_poll, acquire_drop);
+
+async_slab_acquire_t async_slab_acquire(async_slab_t *slab) {
+    return ASYNC_NEW(async_slab_acquire_t, .slab_ = slab);
+}

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: MIT */
+/* A task's life on its executor: spawn, run, abort and finish. */
+#include "task.h"
+
+int async_spawn_with(async_executor_t *executor, async_task_t *task, async_future_t *future,
+                     const async_spawn_options_t *options) {
+    if (!executor) return ASYNC_ENOEXECUTOR;
+    if (status_is_live(task_status(task))) ASYNC_PANIC("spawned a live task: join it first");
+
+    async_group_t *group = options->group;
+    task->future = future;
+    task->executor = executor;
+    task->next = NULL;
+    task->hooks_ = options->hooks;
+    task->group_ = group;
+    async__store(&task->state, 0, RELAXED);
+    async__store(&task->inbox_next_, NULL, RELAXED);
+    async__store(&task->lock_.word, 0, RELAXED);
+    task_set_status(task, TASK_SPAWNED | (group               ? TASK_GROUPED
+                                          : options->detached ? TASK_DETACHED
+                                                              : 0));
+
+    async_waker_t after = async_waker_noop();
+    int error = group ? group->task_ops_->admit(group, task, &after)
+                      : executor->ops->admit(executor, task, &after);
+    if (error) task_set_status(task, 0);
+    async__wake_after(after);
+    return error;
+}
+
+int async_spawn(async_executor_t *executor, async_task_t *task, async_future_t *future) {
+    static const async_spawn_options_t defaults = {NULL, NULL, false};
+    return async_spawn_with(executor, task, future, &defaults);
+}
+
+static bool task_finish(async_task_t *task) {
+    async__lock(&task->lock_);
+    if (!task->executor->ops->retire(task->executor, task)) {
+        async__unlock(&task->lock_);
+        return false;
+    }
+    uint32_t status = task_status(task);
+    const async_task_hooks_t *hooks = task->hooks_;
+    const char *name = task->future->ops->name;
+    int failure = task_failure(task, status);
+    async_waker_t after =
+        task->join_ ? async__waker_mark(&task->join_->waker_) : async_waker_noop();
+    task_set_status(task, status | TASK_FINISHED);
+    async__unlock(&task->lock_);
+
+    async__wake_after(after);
+    if (status & TASK_DETACHED) {
+        if (failure) async__report_unhandled(name, failure);
+        task_release(task, hooks);
+    }
+    return true;
+}
+
+bool async_task_run(async_task_t *task, async_context_t *cx) {
+    async_future_t *future = task->future;
+    uint32_t status = task_status(task);
+    if (!async_future_is_done(future)) {
+        cx->waker = async_waker(&task->executor->ops->wake, (uintptr_t)task);
+        cx->executor = task->executor;
+        cx->budget = ASYNC_BUDGET;
+        if (!future->ops) async__future_misused(future);
+        bool aborted = status & TASK_ABORTED;
+        if ((aborted ? future->ops->drop : future->ops->poll)(future, cx) == ASYNC_PENDING)
+            return false;
+        async__future_end(future, aborted ? ASYNC_ECANCELED : 0);
+        if (task->hooks_ && task->hooks_->complete)
+            task->hooks_->complete(task, task->hooks_->data);
+    }
+    if (status & TASK_GROUPED) return task->group_->task_ops_->finish(task->group_, task);
+    return task_finish(task);
+}
+
+async_waker_t async__task_mark_aborted(async_task_t *task) {
+    async_waker_t after = async_waker_noop();
+    async__lock(&task->lock_);
+    uint32_t status = task_status(task);
+    if (status_is_live(status) && !(status & TASK_ABORTED)) {
+        task_set_status(task, status | TASK_ABORTED);
+        async_waker_t waker = async_waker(&task->executor->ops->wake, (uintptr_t)task);
+        after = async__waker_mark(&waker);
+    }
+    async__unlock(&task->lock_);
+    return after;
+}
+
+void async_task_abort(async_task_t *task) { async__wake_after(async__task_mark_aborted(task)); }
+
+bool async_task_is_finished(async_task_t *task) {
+    if (!(task_status(task) & TASK_FINISHED)) return false;
+    async__lock_barrier(&task->lock_);
+    return true;
+}
+
+bool async_task_is_aborted(async_task_t *task) { return task_status(task) & TASK_ABORTED; }
