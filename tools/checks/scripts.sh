@@ -11,7 +11,7 @@ while IFS= read -rd '' file; do
     *.py:* | *:'#!'*python*) python+=("$file") ;;
     *.sh:* | *:'#!'*sh) shell+=("$file") ;;
     esac
-done < <(project_files)
+done < <(project_files '*')
 
 status=0
 shellcheck --external-sources "${shell[@]}" || status=1

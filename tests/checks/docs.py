@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: MIT
+"""Compiles every C block in README.md and docs/, and runs those that have a main()."""
+
+import argparse
+import os
+import re
+import sys
+import tempfile
+import textwrap
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from toolchain import CC, WARNINGS, failure_of, finish, flags_of, headers_in, includes_of
+
+BLOCK = re.compile(r"^ *```c\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+MAIN = re.compile(r"^int main\(", re.MULTILINE)
+EXIT_SKIPPED = 77
+
+
+@dataclass(frozen=True)
+class Block:
+    page: Path
+    line: int
+    code: str
+
+    def __str__(self) -> str:
+        return f"{self.page.name}:{self.line}"
+
+
+def blocks_in(root: Path) -> Iterator[Block]:
+    for page in [root / "README.md", *sorted(root.glob("docs/**/*.md"))]:
+        text = page.read_text(encoding="utf-8")
+        for match in BLOCK.finditer(text):
+            yield Block(page, text.count("\n", 0, match.start(1)) + 1, textwrap.dedent(match[1]))
+
+
+def problem_with(block: Block, cflags: list[str], libs: list[str]) -> str | None:
+    with tempfile.TemporaryDirectory() as scratch:
+        source, output = Path(scratch, "block.c"), Path(scratch, "block")
+        source.write_text(f'#line {block.line} "{block.page}"\n{block.code}', encoding="utf-8")
+        is_program = MAIN.search(block.code)
+        # An excerpt may define a function for the reader to call.
+        options = libs if is_program else ["-c", "-Wno-unused-function"]
+        compiler = [*CC, "-std=c11", *WARNINGS, *cflags]
+        if failure := failure_of(*compiler, source, "-o", output, *options):
+            return f"{block} does not compile: {failure}"
+        if is_program and (failure := failure_of(output, timeout_s=20)):
+            return f"{block} fails when run: {failure}"
+    return None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("root", type=Path, help="the folder of README.md")
+    parser.add_argument("build", type=Path, help="the folder of the generated libasync/libasync.h")
+    parser.add_argument(
+        "--unbuilt", type=Path, action="append", default=[], help="headers of a layer left out"
+    )
+    args = parser.parse_args()
+
+    absent = {header for folder in args.unbuilt for header in headers_in(folder)}
+    if args.unbuilt:
+        absent.add("libasync/libasync.h")
+    found = list(blocks_in(args.root))
+    if not found:
+        finish(["there are no C blocks"])
+    blocks = [block for block in found if absent.isdisjoint(includes_of(block.code))]
+    print(f"{len(blocks)} blocks; {len(found) - len(blocks)} skipped for want of their layers")
+    if not blocks:
+        sys.exit(EXIT_SKIPPED)
+
+    cflags = [f"-I{args.build}", *flags_of("libasync", "--cflags")]
+    libs = [*flags_of("libasync", "--libs", "--static"), "-pthread"]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        finish(filter(None, pool.map(lambda block: problem_with(block, cflags, libs), blocks)))
+
+
+if __name__ == "__main__":
+    main()
