@@ -1,0 +1,12 @@
+layer = {
+  'description': 'The system clock, a park for threads, and blocking on a future',
+  'needs': ['core', 'time'],
+  'include': include_directories('include'),
+  'sources': files(
+    'src/block_on.c',
+    'src/clock.c',
+    'src/os_linux.c',
+    'src/park.c',
+    'src/task_wait.c',
+  ),
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+/* The layout of a timer and of the structure that orders timers: a wheel where memory is plentiful,
+ * and a heap on a board. */
+#ifndef LIBASYNC_INTERNAL_TIMER_H
+#define LIBASYNC_INTERNAL_TIMER_H
+
+#include <libasync/waker.h>
+
+/* The heap's own test defines this as 0, to run it on a host. */
+#ifndef ASYNC__TIMER_WHEEL
+#define ASYNC__TIMER_WHEEL ASYNC_HOSTED
+#endif
+
+#if ASYNC__TIMER_WHEEL
+
+/* A time has 63 bits: ten digits of six bits, and one of three. */
+#define ASYNC__WHEEL_LEVELS 11
+#define ASYNC__WHEEL_BUCKETS (10 * 64 + 8)
+
+typedef struct async__timer {
+    async__link_t link;
+    int64_t deadline_ns;
+    async_waker_t waker;
+} async__timer_t;
+
+typedef struct async__queue {
+    int64_t now_ns;
+    async__link_t due, deferred;
+    uint64_t occupied[ASYNC__WHEEL_LEVELS];
+    async__link_t buckets[ASYNC__WHEEL_BUCKETS];
+} async__queue_t;
+
+#else
+
+typedef struct async__timer {
+    int64_t deadline_ns;
+    async_waker_t waker;
+    struct async__timer *child, *sibling, **back;
+} async__timer_t;
+
+typedef struct async__queue {
+    int64_t now_ns;
+    async__timer_t *root;
+} async__queue_t;
+
+#endif
+
+#endif

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/** @file
+ * All of libasync-time: the timer queue, sleeps, intervals, timeouts and the virtual clock.
+ */
+#ifndef LIBASYNC_TIME_H
+#define LIBASYNC_TIME_H
+
+#include <libasync/core.h>
+#include <libasync/interval.h>
+#include <libasync/sleep.h>
+#include <libasync/timeout.h>
+#include <libasync/timers.h>
+#include <libasync/virtual_clock.h>
+
+#endif

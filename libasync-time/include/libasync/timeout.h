@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/** @file
+ * Timeouts: a time limit round any future.
+ *
+ *     AWAIT_TRY_WITHIN(self->timer, ASYNC_MS(100), self->read, async_read(s, self->head, 2));
+ */
+#ifndef LIBASYNC_TIMEOUT_H
+#define LIBASYNC_TIMEOUT_H
+
+#include <libasync/coro.h>
+#include <libasync/sleep.h>
+
+ASYNC__BEGIN_DECLS
+
+/** See async_timeout() and async_timeout_at(). */
+typedef struct async_timeout {
+    ASYNC_FUTURE_VOID;
+    async_future_t *child_;
+    async_sleep_t sleep_;
+} async_timeout_t;
+
+/**
+ * Runs `child`, which it borrows until it is Ready, for up to `duration_ns` from the first poll.
+ * The child is polled first, so it wins a tie, and one that is Ready at once needs no timer.
+ *
+ * `error` is the child's. When time is up the child is dropped, and once that drop has ended
+ * `error` is ASYNC_ETIMEDOUT, unless the child had a result after all. If the child must wait and
+ * the context has no timer queue, the same happens with ASYNC_ENOTIMERS.
+ *
+ * Dropped: drops the child, and takes its `error`.
+ */
+ASYNC__API ASYNC__MUST_USE async_timeout_t async_timeout(int64_t duration_ns,
+                                                         async_future_t *child);
+
+/** As async_timeout(), until async_now() has reached `deadline_ns`. */
+ASYNC__API ASYNC__MUST_USE async_timeout_t async_timeout_at(int64_t deadline_ns,
+                                                            async_future_t *child);
+
+/**
+ * `AWAIT_WITHIN(timer, duration_ns, slot, future)` is ASYNC_AWAIT() with a time limit, kept in the
+ * async_timeout_t `timer`. Without `future`, it awaits what is already in `slot`. The outcome is in
+ * `timer.error` and `slot.out`. `duration_ns` is evaluated once, after `future`.
+ */
+#define ASYNC_AWAIT_WITHIN(timer, duration_ns, ...) \
+    ASYNC_AWAIT(timer, ASYNC__WITHIN(duration_ns, __VA_ARGS__))
+
+/** As ASYNC_AWAIT_WITHIN(), but the child's error or ASYNC_ETIMEDOUT becomes this coroutine's. */
+#define ASYNC_AWAIT_TRY_WITHIN(timer, duration_ns, ...) \
+    ASYNC_AWAIT_TRY(timer, ASYNC__WITHIN(duration_ns, __VA_ARGS__))
+
+/** @cond PRIVATE */
+#define ASYNC__WITHIN(duration_ns, ...) \
+    (ASYNC__FILL(__VA_ARGS__), async_timeout(duration_ns, &(ASYNC__FIRST(__VA_ARGS__)).future))
+/** @endcond */
+
+#ifndef ASYNC_NO_SHORT_NAMES
+#define AWAIT_WITHIN ASYNC_AWAIT_WITHIN         /**< Short for ASYNC_AWAIT_WITHIN(). */
+#define AWAIT_TRY_WITHIN ASYNC_AWAIT_TRY_WITHIN /**< Short for ASYNC_AWAIT_TRY_WITHIN(). */
+#endif
+
+ASYNC__END_DECLS
+
+#endif

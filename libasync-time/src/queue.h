@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+/* Timers in order of deadline. queue_wheel.c and queue_heap.c each implement this. Deadlines and
+ * times run from 0 to just short of ASYNC_FOREVER. A zeroed timer is in no queue. */
+#ifndef LIBASYNC_QUEUE_H
+#define LIBASYNC_QUEUE_H
+
+#include <libasync/internal/timer.h>
+
+/* The deadline may have passed. */
+void async__queue_insert(async__queue_t *queue, async__timer_t *timer);
+
+void async__queue_remove(async__queue_t *queue, async__timer_t *timer);
+
+/* Removes and returns a timer whose deadline is no later than the queue's time, or NULL. */
+async__timer_t *async__queue_pop_due(async__queue_t *queue);
+
+#if ASYNC__TIMER_WHEEL
+
+static inline bool timer_is_queued(const async__timer_t *timer) { return timer->link.next != NULL; }
+
+void async__queue_init(async__queue_t *queue);
+
+/* Moves the queue's time on to a later one. */
+void async__queue_advance(async__queue_t *queue, int64_t now_ns);
+
+/* The earliest deadline, or ASYNC_FOREVER. */
+int64_t async__queue_earliest(const async__queue_t *queue);
+
+/* In constant time, a time no later than that, or than the queue's own if a timer is due. With none
+ * due it is later than the queue's own. */
+int64_t async__queue_bound(const async__queue_t *queue);
+
+/* Holds a timer that has no deadline yet. It counts as queued, and can be removed. */
+void async__queue_defer(async__queue_t *queue, async__timer_t *timer);
+
+async__timer_t *async__queue_pop_deferred(async__queue_t *queue);
+
+static inline bool queue_has_deferred(const async__queue_t *queue) {
+    return queue->deferred.next != &queue->deferred;
+}
+
+#else
+
+static inline bool timer_is_queued(const async__timer_t *timer) { return timer->back != NULL; }
+
+static inline void async__queue_init(async__queue_t *queue) {
+    queue->now_ns = 0;
+    queue->root = NULL;
+}
+
+static inline void async__queue_advance(async__queue_t *queue, int64_t now_ns) {
+    queue->now_ns = now_ns;
+}
+
+static inline int64_t async__queue_earliest(const async__queue_t *queue) {
+    return queue->root ? queue->root->deadline_ns : ASYNC_FOREVER;
+}
+
+static inline int64_t async__queue_bound(const async__queue_t *queue) {
+    return async__queue_earliest(queue);
+}
+
+#endif
+
+#endif

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: MIT */
+/* The timer queue of a board: a pairing heap, with no recursion.
+ *
+ * A timer's children are a list through `sibling`, and none is earlier than it. `back` is the
+ * address of the pointer to the timer, so the root, a first child and a later one leave alike.
+ */
+#include "queue.h"
+
+static void attach(async__timer_t **place, async__timer_t *timer) {
+    *place = timer;
+    if (timer) timer->back = place;
+}
+
+/* Makes one tree of two. The caller sets the new root's `sibling` and `back`. */
+static async__timer_t *meld(async__timer_t *a, async__timer_t *b) {
+    if (!a || !b) return a ? a : b;
+    async__timer_t *parent = b->deadline_ns < a->deadline_ns ? b : a;
+    async__timer_t *child = parent == a ? b : a;
+    attach(&child->sibling, parent->child);
+    attach(&parent->child, child);
+    return parent;
+}
+
+/* Melds siblings in pairs from the front, and then the pairs from the back. */
+static async__timer_t *meld_all(async__timer_t *list) {
+    async__timer_t *pairs = NULL;
+    while (list) {
+        async__timer_t *second = list->sibling;
+        async__timer_t *rest = second ? second->sibling : NULL;
+        async__timer_t *pair = meld(list, second);
+        pair->sibling = pairs;
+        pairs = pair;
+        list = rest;
+    }
+    async__timer_t *tree = NULL;
+    while (pairs) {
+        async__timer_t *rest = pairs->sibling;
+        tree = meld(pairs, tree);
+        pairs = rest;
+    }
+    return tree;
+}
+
+void async__queue_insert(async__queue_t *queue, async__timer_t *timer) {
+    timer->child = timer->sibling = NULL;
+    attach(&queue->root, meld(queue->root, timer));
+}
+
+void async__queue_remove(async__queue_t *queue, async__timer_t *timer) {
+    (void)queue;
+    async__timer_t *heir = meld_all(timer->child);
+    if (heir) attach(&heir->sibling, timer->sibling);
+    attach(timer->back, heir ? heir : timer->sibling);
+    timer->back = NULL;
+}
+
+async__timer_t *async__queue_pop_due(async__queue_t *queue) {
+    async__timer_t *timer = queue->root;
+    if (!timer || timer->deadline_ns > queue->now_ns) return NULL;
+    async__queue_remove(queue, timer);
+    return timer;
+}

@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: MIT */
+/* The timer queue of a host: a hierarchical wheel on exact nanoseconds.
+ *
+ * Read a time as digits in base 64. A timer's level is the highest digit in which its deadline
+ * differs from the queue's time, and its slot is the deadline's digit there. So every occupied
+ * bucket lies wholly in the future, and lower levels and then lower slots come sooner. When time
+ * moves, the buckets that it has passed are due whole, and only the one that it has entered is
+ * sorted again, into lower levels.
+ *
+ * Each list is a ring through its head. A bucket's head means nothing while its bit is clear.
+ */
+#include "queue.h"
+
+enum { DIGIT_BITS = 6, SLOTS = 1 << DIGIT_BITS };
+
+/* A bucket of up to this many timers is searched, which saves waking early to sort it. */
+enum { SEARCH_LIMIT = 8 };
+
+static void ring_init(async__link_t *head) { head->next = head->prev = head; }
+
+/* Appends the chain from `first` to `last`. */
+static void ring_append(async__link_t *head, async__link_t *first, async__link_t *last) {
+    first->prev = head->prev;
+    head->prev->next = first;
+    last->next = head;
+    head->prev = last;
+}
+
+static void ring_unlink(async__link_t *link) {
+    link->prev->next = link->next;
+    link->next->prev = link->prev;
+    link->next = link->prev = NULL;
+}
+
+static async__timer_t *timer_of(async__link_t *link) {
+    return ASYNC_CONTAINER_OF(link, async__timer_t, link);
+}
+
+static async__timer_t *ring_pop(async__link_t *head) {
+    async__link_t *link = head->next;
+    if (link == head) return NULL;
+    ring_unlink(link);
+    return timer_of(link);
+}
+
+/* The earliest deadline in a ring, or `otherwise_ns` if it has more than `limit` timers. */
+static int64_t ring_earliest(const async__link_t *head, size_t limit, int64_t otherwise_ns) {
+    int64_t earliest_ns = ASYNC_FOREVER;
+    for (async__link_t *link = head->next; link != head; link = link->next) {
+        if (limit-- == 0) return otherwise_ns;
+        if (timer_of(link)->deadline_ns < earliest_ns) earliest_ns = timer_of(link)->deadline_ns;
+    }
+    return earliest_ns;
+}
+
+static uint64_t bit(size_t slot) { return (uint64_t)1 << slot; }
+
+static size_t lowest_slot(uint64_t slots) { return (size_t)__builtin_ctzll(slots); }
+
+/* The highest digit in which two different times differ. */
+static size_t level_between(int64_t a_ns, int64_t b_ns) {
+    return (size_t)(63 - __builtin_clzll((uint64_t)a_ns ^ (uint64_t)b_ns)) / DIGIT_BITS;
+}
+
+static size_t digit(int64_t time_ns, size_t level) {
+    return (size_t)((uint64_t)time_ns >> (level * DIGIT_BITS)) % SLOTS;
+}
+
+void async__queue_init(async__queue_t *queue) {
+    queue->now_ns = 0;
+    ring_init(&queue->due);
+    ring_init(&queue->deferred);
+    for (size_t level = 0; level < ASYNC__WHEEL_LEVELS; level++) queue->occupied[level] = 0;
+}
+
+void async__queue_insert(async__queue_t *queue, async__timer_t *timer) {
+    async__link_t *head = &queue->due;
+    if (timer->deadline_ns > queue->now_ns) {
+        size_t level = level_between(timer->deadline_ns, queue->now_ns);
+        size_t slot = digit(timer->deadline_ns, level);
+        head = &queue->buckets[level * SLOTS + slot];
+        if (!(queue->occupied[level] & bit(slot))) ring_init(head);
+        queue->occupied[level] |= bit(slot);
+    }
+    ring_append(head, &timer->link, &timer->link);
+}
+
+void async__queue_remove(async__queue_t *queue, async__timer_t *timer) {
+    async__link_t *head = timer->link.next;
+    bool was_alone = head == timer->link.prev;
+    ring_unlink(&timer->link);
+    if (!was_alone || head == &queue->due || head == &queue->deferred) return;
+    size_t bucket = (size_t)(head - queue->buckets);
+    queue->occupied[bucket / SLOTS] &= ~bit(bucket % SLOTS);
+}
+
+/* Makes the buckets among `slots` due, whole. */
+static void expire(async__queue_t *queue, size_t level, uint64_t slots) {
+    slots &= queue->occupied[level];
+    queue->occupied[level] &= ~slots;
+    for (; slots; slots &= slots - 1) {
+        async__link_t *head = &queue->buckets[level * SLOTS + lowest_slot(slots)];
+        ring_append(&queue->due, head->next, head->prev);
+    }
+}
+
+void async__queue_advance(async__queue_t *queue, int64_t now_ns) {
+    size_t top = level_between(now_ns, queue->now_ns);
+    size_t slot = digit(now_ns, top);
+    queue->now_ns = now_ns;
+    for (size_t level = 0; level < top; level++) expire(queue, level, UINT64_MAX);
+    expire(queue, top, bit(slot) - 1);
+    if (!(queue->occupied[top] & bit(slot))) return;
+
+    queue->occupied[top] &= ~bit(slot);
+    async__link_t *entered = &queue->buckets[top * SLOTS + slot];
+    for (async__link_t *link = entered->next, *next; link != entered; link = next) {
+        next = link->next;
+        async__queue_insert(queue, timer_of(link));
+    }
+}
+
+async__timer_t *async__queue_pop_due(async__queue_t *queue) { return ring_pop(&queue->due); }
+
+/* The earliest deadline if the first list has at most `limit` timers, and otherwise its start. */
+static int64_t search_first(const async__queue_t *queue, size_t limit) {
+    if (queue->due.next != &queue->due) return ring_earliest(&queue->due, limit, queue->now_ns);
+    for (size_t level = 0; level < ASYNC__WHEEL_LEVELS; level++) {
+        if (!queue->occupied[level]) continue;
+        const async__link_t *head =
+            &queue->buckets[level * SLOTS + lowest_slot(queue->occupied[level])];
+        uint64_t member_ns = (uint64_t)timer_of(head->next)->deadline_ns;
+        return ring_earliest(head, limit, (int64_t)(member_ns & ~(bit(level * DIGIT_BITS) - 1)));
+    }
+    return ASYNC_FOREVER;
+}
+
+int64_t async__queue_earliest(const async__queue_t *queue) { return search_first(queue, SIZE_MAX); }
+
+int64_t async__queue_bound(const async__queue_t *queue) {
+    return search_first(queue, SEARCH_LIMIT);
+}
+
+void async__queue_defer(async__queue_t *queue, async__timer_t *timer) {
+    ring_append(&queue->deferred, &timer->link, &timer->link);
+}
+
+async__timer_t *async__queue_pop_deferred(async__queue_t *queue) {
+    return ring_pop(&queue->deferred);
+}

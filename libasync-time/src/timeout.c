@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+#include "sleep.h"
+#include <libasync/timeout.h>
+
+/* In the last two, the child is being dropped. */
+enum { TIMEOUT_NEW, TIMEOUT_RUNNING, TIMEOUT_EXPIRED, TIMEOUT_NO_TIMERS };
+
+/* Takes the child's result, or `if_canceled` where its drop left it with none. */
+static async_poll_t wind_down(async_timeout_t *self, async_context_t *cx, int if_canceled) {
+    async_future_t *child = self->child_;
+    (void)async_future_drop(&self->sleep_.future, cx);
+    if (async_future_drop(child, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+    bool canceled = !async_future_is_done(child) || child->error == ASYNC_ECANCELED;
+    return async_future_finish(&self->future, canceled ? if_canceled : child->error);
+}
+
+/* The budget never holds back a timer that has waited, or whose child used the budget up. But a
+ * limit that is over from the start spends a unit, and yields once if the child had none either:
+ * otherwise a loop of them would neither yield nor ever let its child run. */
+static async_poll_t timeout_poll(async_timeout_t *self, async_context_t *cx) {
+    if (self->future.step <= TIMEOUT_RUNNING) {
+        bool first = self->future.step == TIMEOUT_NEW;
+        bool starved = cx->budget == 0;
+        self->future.step = TIMEOUT_RUNNING;
+        if (async_future_poll(self->child_, cx) == ASYNC_READY)
+            return wind_down(self, cx, ASYNC_ECANCELED);
+        int outcome = async__sleep_check(&self->sleep_, cx);
+        if (outcome == ASYNC_EINPROGRESS) return ASYNC_PENDING;
+        if (first && !async_context_spend(cx) && starved) return ASYNC_PENDING;
+        self->future.step = outcome ? TIMEOUT_NO_TIMERS : TIMEOUT_EXPIRED;
+    }
+    return wind_down(self, cx,
+                     self->future.step == TIMEOUT_EXPIRED ? ASYNC_ETIMEDOUT : ASYNC_ENOTIMERS);
+}
+
+static async_poll_t timeout_drop(async_timeout_t *self, async_context_t *cx) {
+    return wind_down(self, cx, ASYNC_ECANCELED);
+}
+
+ASYNC_LEAF(async_timeout_t, timeout_poll, timeout_drop);
+
+async_timeout_t async_timeout(int64_t duration_ns, async_future_t *child) {
+    return ASYNC_NEW(async_timeout_t, .child_ = child, .sleep_ = async_sleep(duration_ns));
+}
+
+async_timeout_t async_timeout_at(int64_t deadline_ns, async_future_t *child) {
+    return ASYNC_NEW(async_timeout_t, .child_ = child, .sleep_ = async_sleep_until(deadline_ns));
+}

@@ -1,0 +1,271 @@
+/* SPDX-License-Identifier: MIT */
+/* The timer queue and its park.
+ *
+ * On a shared queue the lock guards the queue, its count and the timers in it. The clock, an unpark
+ * and the second half of a wake are called outside it. `asleep_until_ns_` is when the parked thread
+ * will wake for a timer, or AWAKE; whoever arms an earlier timer resets it and owes the unpark.
+ */
+#include "timers.h"
+#include "queue.h"
+#include <libasync/internal/wake.h>
+
+static void enqueue(async_timers_t *timers, async__timer_t *timer, int64_t deadline_ns) {
+    timer->deadline_ns = deadline_ns;
+    if (deadline_ns == ASYNC_FOREVER) return;
+    async__queue_insert(&timers->queue_, timer);
+    timers->count_++;
+}
+
+static void dequeue(async_timers_t *timers, async__timer_t *timer) {
+    if (!timer_is_queued(timer)) return;
+    async__queue_remove(&timers->queue_, timer);
+    timers->count_--;
+}
+
+#if ASYNC_HOSTED
+
+enum { AWAKE = 0 };
+
+void async_timers_share(async_timers_t *timers) {
+    timers->shared_ = true;
+    timers->batched_ = false;
+}
+
+void async_timers_batch_clock_reads(async_timers_t *timers) {
+    timers->batched_ = timers->inner_ && !timers->shared_;
+}
+
+static void lock(async_timers_t *timers) {
+    if (timers->shared_) async__lock(&timers->lock_);
+}
+
+static void unlock(async_timers_t *timers) {
+    if (timers->shared_) async__unlock(&timers->lock_);
+}
+
+/* Unlocks, having armed a timer, and rouses a thread that would sleep through it. */
+static void unlock_armed(async_timers_t *timers, int64_t deadline_ns) {
+    if (!timers->shared_) return;
+    bool too_late = deadline_ns < timers->asleep_until_ns_;
+    if (too_late) timers->asleep_until_ns_ = AWAKE;
+    async__unlock(&timers->lock_);
+    if (too_late) async_park_unpark(timers->inner_);
+}
+
+static void note_asleep(async_timers_t *timers, int64_t now_ns, int64_t timeout_ns) {
+    timers->asleep_until_ns_ = async_time_add(now_ns, timeout_ns);
+}
+
+static void note_awake(async_timers_t *timers) { timers->asleep_until_ns_ = AWAKE; }
+
+/* Leaves a duration to be stamped later, if the queue batches. Returns whether it did. */
+static bool defer(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
+                  int64_t time_ns) {
+    if (!timers->batched_ || kind != TIME_DURATION || time_ns <= 0 || time_ns == ASYNC_FOREVER)
+        return false;
+    dequeue(timers, timer);
+    timer->deadline_ns = -time_ns;
+    async__queue_defer(&timers->queue_, timer);
+    timers->count_++;
+    return true;
+}
+
+/* Starts the deferred durations at `now_ns`, which was read after the last of them was armed. */
+static void stamp(async_timers_t *timers, int64_t now_ns) {
+    for (async__timer_t *timer; (timer = async__queue_pop_deferred(&timers->queue_));) {
+        timers->count_--;
+        enqueue(timers, timer, async_time_add(now_ns, -timer->deadline_ns));
+    }
+}
+
+static bool needs_stamp(const async_timers_t *timers) {
+    return timers->batched_ && queue_has_deferred(&timers->queue_);
+}
+
+#else
+
+#define lock(timers) ((void)0)
+#define unlock(timers) ((void)0)
+#define unlock_armed(timers, deadline_ns) ((void)0)
+#define note_asleep(timers, now_ns, timeout_ns) ((void)0)
+#define note_awake(timers) ((void)0)
+#define defer(timers, timer, kind, time_ns) false
+#define stamp(timers, now_ns) ((void)0)
+#define needs_stamp(timers) false
+
+#endif
+
+int64_t async_timers_now(async_timers_t *timers) {
+    int64_t now_ns = timers->inner_ ? async_park_now(timers->inner_) : 0;
+    lock(timers);
+    if (now_ns < timers->queue_.now_ns) now_ns = timers->queue_.now_ns;
+    unlock(timers);
+    return now_ns;
+}
+
+size_t async_timers_count(async_timers_t *timers) {
+    lock(timers);
+    size_t count = timers->count_;
+    unlock(timers);
+    return count;
+}
+
+/* The deadline that `time_ns` means, or 0 if it has passed. */
+static int64_t resolve(async_timers_t *timers, time_kind_t kind, int64_t time_ns) {
+    if (time_ns <= 0) return 0;
+    if (time_ns == ASYNC_FOREVER) return ASYNC_FOREVER;
+    int64_t now_ns = async_timers_now(timers);
+    if (kind == TIME_DEADLINE) return time_ns > now_ns ? time_ns : 0;
+    return time_ns > ASYNC_FOREVER - now_ns ? ASYNC_FOREVER : now_ns + time_ns;
+}
+
+static void arm(async_timers_t *timers, async__timer_t *timer, int64_t deadline_ns) {
+    lock(timers);
+    dequeue(timers, timer);
+    enqueue(timers, timer, deadline_ns);
+    unlock_armed(timers, deadline_ns);
+}
+
+bool async__timers_start(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
+                         const async_waker_t *waker) {
+    bool deferred = defer(timers, timer, kind, timer->deadline_ns);
+    if (!deferred) timer->deadline_ns = resolve(timers, kind, timer->deadline_ns);
+    if (timer->deadline_ns == 0) return false;
+    timer->waker = async_waker_clone(*waker);
+    if (!deferred) arm(timers, timer, timer->deadline_ns);
+    return true;
+}
+
+void async__timers_move(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
+                        int64_t time_ns) {
+    if (!defer(timers, timer, kind, time_ns)) arm(timers, timer, resolve(timers, kind, time_ns));
+}
+
+/* Under the lock. */
+static bool is_waiting(const async_timers_t *timers, const async__timer_t *timer) {
+    if (!timer_is_queued(timer)) return timer->deadline_ns == ASYNC_FOREVER;
+    return timer->deadline_ns > timers->queue_.now_ns || timer->deadline_ns < 0;
+}
+
+bool async__timers_is_waiting(async_timers_t *timers, const async__timer_t *timer) {
+    lock(timers);
+    bool waiting = is_waiting(timers, timer);
+    unlock(timers);
+    return waiting;
+}
+
+bool async__timers_renew(async_timers_t *timers, async__timer_t *timer,
+                         const async_waker_t *waker) {
+    async_waker_t spare = waker ? async_waker_clone(*waker) : async_waker_noop();
+    lock(timers);
+    bool waiting = is_waiting(timers, timer);
+    bool stays = waiting && waker;
+    async__waker_swap(&timer->waker, &spare);
+    if (!stays) dequeue(timers, timer);
+    unlock(timers);
+    async_waker_drop(spare);
+    if (!stays) async__waker_clear(&timer->waker);
+    return waiting;
+}
+
+/* Due timers stay in the queue until their turn, so a waker may drop or move any of them. */
+static size_t fire(async_timers_t *timers, int64_t now_ns) {
+    size_t fired = 0;
+    if (now_ns == ASYNC_FOREVER) now_ns--;
+    lock(timers);
+    if (now_ns > timers->queue_.now_ns) async__queue_advance(&timers->queue_, now_ns);
+    for (async__timer_t *timer; (timer = async__queue_pop_due(&timers->queue_)); fired++) {
+        timers->count_--;
+        async_waker_t after = async__waker_mark(&timer->waker);
+        if (!after.target) continue;
+        unlock(timers);
+        async__wake_after(after);
+        lock(timers);
+    }
+    unlock(timers);
+    return fired;
+}
+
+/* Reads the clock, and gives every timer its deadline. */
+static int64_t observe(async_timers_t *timers) {
+    int64_t now_ns = async_timers_now(timers);
+    if (needs_stamp(timers)) stamp(timers, now_ns);
+    return now_ns;
+}
+
+size_t async_timers_advance(async_timers_t *timers, int64_t now_ns) {
+    if (needs_stamp(timers)) observe(timers);
+    return fire(timers, now_ns);
+}
+
+int64_t async_timers_next_deadline(async_timers_t *timers) {
+    if (needs_stamp(timers)) observe(timers);
+    lock(timers);
+    int64_t deadline_ns = async__queue_earliest(&timers->queue_);
+    unlock(timers);
+    return deadline_ns;
+}
+
+/* Under the lock. */
+static int64_t time_to_next(const async_timers_t *timers, int64_t now_ns) {
+    int64_t next_ns = async__queue_bound(&timers->queue_);
+    if (next_ns == ASYNC_FOREVER) return ASYNC_FOREVER;
+    return next_ns > now_ns && next_ns > timers->queue_.now_ns ? next_ns - now_ns : 0;
+}
+
+int64_t async_timers_park_timeout(async_timers_t *timers) {
+    int64_t now_ns = observe(timers);
+    lock(timers);
+    int64_t timeout_ns = time_to_next(timers, now_ns);
+    unlock(timers);
+    return timeout_ns;
+}
+
+static async_timers_t *timers_of(async_park_t *park) {
+    return ASYNC_CONTAINER_OF(park, async_timers_t, park);
+}
+
+/* Cuts `timeout_ns` short at the next timer, and returns 0 if one has fired. */
+static int64_t prepare_to_sleep(async_timers_t *timers, int64_t timeout_ns) {
+    bool empty = async_timers_count(timers) == 0;
+    if (!empty && fire(timers, observe(timers)) > 0) return 0;
+    lock(timers);
+    int64_t now_ns = timers->queue_.now_ns;
+    /* With a timer from another thread since the count, `now_ns` is stale. */
+    int64_t next_ns = empty && timers->count_ > 0 ? 0 : time_to_next(timers, now_ns);
+    note_asleep(timers, now_ns, next_ns);
+    unlock(timers);
+    return next_ns < timeout_ns ? next_ns : timeout_ns;
+}
+
+static int timers_park(async_park_t *park, int64_t timeout_ns) {
+    async_timers_t *timers = timers_of(park);
+    if (!timers->inner_) return fire(timers, 0) > 0 || timeout_ns <= 0 ? 0 : ASYNC_ESTALLED;
+    int error =
+        async_park_wait(timers->inner_, timeout_ns > 0 ? prepare_to_sleep(timers, timeout_ns) : 0);
+    lock(timers);
+    note_awake(timers);
+    bool empty = timers->count_ == 0;
+    unlock(timers);
+    if (!empty) fire(timers, observe(timers));
+    return error;
+}
+
+static int64_t timers_now(async_park_t *park) { return async_timers_now(timers_of(park)); }
+
+static void timers_unpark(async_park_t *park) {
+    async_park_t *inner = timers_of(park)->inner_;
+    if (inner) async_park_unpark(inner);
+}
+
+static const async_park_ops_t timers_ops = {timers_now, timers_park, timers_unpark};
+
+void async_timers_init(async_timers_t *timers, async_park_t *inner) {
+    /* The queue is big on a host, and clears only what it must. */
+    __builtin_memset(timers, 0, offsetof(async_timers_t, queue_));
+    timers->park.ops = &timers_ops;
+    timers->park.timers = timers;
+    timers->park.reactor = inner ? inner->reactor : NULL;
+    timers->inner_ = inner;
+    async__queue_init(&timers->queue_);
+}
