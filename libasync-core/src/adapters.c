@@ -14,7 +14,7 @@ ASYNC_LEAF(async_ready_t, ready_poll, async_no_drop);
 
 async_ready_t async_ready(int error) {
     async_ready_t ready = ASYNC_NEW(async_ready_t);
-    ready.future.step = error <= 0 ? 0U - (uint32_t)error : (uint32_t)-ASYNC_EINVAL;
+    ready.future.step = 0U - (uint32_t)async__final_error(error);
     return ready;
 }
 
@@ -41,8 +41,8 @@ ASYNC_LEAF(async_yield_t, yield_poll, async_no_drop);
 async_yield_t async_yield(void) { return ASYNC_NEW(async_yield_t); }
 
 static async_poll_t poll_fn_poll(async_poll_fn_t *self, async_context_t *cx) {
-    self->error = self->poll_(self->data_, cx);
-    return self->error == ASYNC_EINPROGRESS ? ASYNC_PENDING : ASYNC_READY;
+    int error = self->poll_(self->data_, cx);
+    return error == ASYNC_EINPROGRESS ? ASYNC_PENDING : async_future_finish(&self->future, error);
 }
 
 static async_poll_t poll_fn_drop(async_poll_fn_t *self, async_context_t *cx) {
@@ -107,7 +107,14 @@ static async_poll_t shield_poll(async_shield_t *self, async_context_t *cx) {
     return async_future_finish(&self->future, self->child_->error);
 }
 
-ASYNC_LEAF(async_shield_t, shield_poll, shield_poll);
+/* A drop is always allowed, so a child that cannot be polled is passed the drop instead. */
+static async_poll_t shield_drop(async_shield_t *self, async_context_t *cx) {
+    if (self->child_->ops && !async_future_is_done(self->child_)) return shield_poll(self, cx);
+    (void)async_future_drop(self->child_, cx);
+    return async_future_finish(&self->future, self->child_->error);
+}
+
+ASYNC_LEAF(async_shield_t, shield_poll, shield_drop);
 
 async_shield_t async_shield(async_future_t *child) {
     return ASYNC_NEW(async_shield_t, .child_ = child);

@@ -14,7 +14,11 @@ static void begin(void) {
 }
 
 TEST(ready_gives_its_code_or_value) {
-    static const int codes[][2] = {{0, 0}, {ASYNC_ECANCELED, ASYNC_ECANCELED}, {ASYNC_EUSER(1000000000), ASYNC_EUSER(1000000000)}, {ASYNC_EINPROGRESS, ASYNC_EAGAIN}, {1, ASYNC_EINVAL}};
+    static const int codes[][2] = {{0, 0},
+                                   {ASYNC_ECANCELED, ASYNC_ECANCELED},
+                                   {ASYNC_EUSER(1000000000), ASYNC_EUSER(1000000000)},
+                                   {ASYNC_EINPROGRESS, ASYNC_EAGAIN},
+                                   {1, ASYNC_EINVAL}};
     begin();
     for (size_t i = 0; i < COUNT_OF(codes); i++) {
         async_ready_t ready = async_ready(codes[i][0]);

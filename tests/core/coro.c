@@ -51,7 +51,8 @@ TEST(resumes_where_it_waited) {
 
 TEST(break_and_continue_belong_to_the_users_loop) {
     async_context_t cx = async_context_noop();
-    script_t scripts[4] = {{.ready = true, .value = -1}, {.ready = true, .value = 5}, {.ready = true}};
+    script_t scripts[4] = {
+        {.ready = true, .value = -1}, {.ready = true, .value = 5}, {.ready = true}};
     sum_t sum = ASYNC_NEW(sum_t, .scripts = scripts, .count = 4);
     assert_ready(sum, &cx, 0);
     assert_int_equal(sum.out, 5);

@@ -3,7 +3,9 @@
 #define ASYNC_NO_SHORT_NAMES
 #include "doubler.h"
 
-#if defined(AWAIT) || defined(AWAIT_TRY) || defined(AWAIT_INTO) || defined(AWAIT_DROP) || defined(AWAIT_RACE) || defined(AWAIT_TRY_RACE) || defined(AWAIT_JOIN) || defined(AWAIT_TRY_JOIN)
+#if defined(AWAIT) || defined(AWAIT_TRY) || defined(AWAIT_INTO) || defined(AWAIT_DROP) || \
+    defined(AWAIT_RACE) || defined(AWAIT_TRY_RACE) || defined(AWAIT_JOIN) ||              \
+    defined(AWAIT_TRY_JOIN)
 #error "a short name is defined"
 #endif
 

@@ -57,7 +57,7 @@ TEST(the_latest_waker_is_woken) {
 TEST(drop_is_allowed_at_any_time_and_idempotent) {
     async_context_t cx = async_context_noop();
     scripted_t leaf = {0};
-    assert_dropped(leaf, &cx, 0);
+    assert_dropped(leaf, &cx, ASYNC_ECANCELED);
     assert_false(async_succeeded(&leaf));
 
     script_t script = {.ready = true};

@@ -36,7 +36,8 @@ static const async_wake_target_t target = {
     .wake = crowd_wake, .clone = crowd_clone, .drop = crowd_drop, .data = &crowd.list};
 
 static bool enter(uintptr_t index) {
-    return async_wait_list_register(&crowd.list, &crowd.waiters[index], async_waker(&target, index));
+    return async_wait_list_register(&crowd.list, &crowd.waiters[index],
+                                    async_waker(&target, index));
 }
 
 static bool leave(uintptr_t index) {

@@ -114,8 +114,10 @@ static void take_the_slots_lock(void *data, uintptr_t tag) {
 
 TEST(hooks_may_reenter_the_slot) {
     async_waker_slot_t slot = {0};
-    async_wake_target_t target = {.wake = take_the_slots_lock, .clone = take_the_slots_lock,
-                                  .drop = take_the_slots_lock, .data = &slot};
+    async_wake_target_t target = {.wake = take_the_slots_lock,
+                                  .clone = take_the_slots_lock,
+                                  .drop = take_the_slots_lock,
+                                  .data = &slot};
     assert_false(async_waker_slot_register(&slot, async_waker(&target, 0)));
     assert_false(async_waker_slot_register(&slot, async_waker(&target, 1)));
     assert_true(async_waker_slot_wake(&slot));

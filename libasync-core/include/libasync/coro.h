@@ -87,7 +87,7 @@ async__dispatch:                                                    \
 
 /* clang-format on */
 
-/** Ends the body with `error` set to `code`, a negative error code. */
+/** Ends the body with `error` set to `code`, a negative code, as async_future_finish() does. */
 #define ASYNC_FAIL(code)                           \
     do {                                           \
         (void)async__not_allowed_in_ASYNC_FINALLY; \

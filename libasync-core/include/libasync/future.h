@@ -75,6 +75,12 @@ struct async_future {
 ASYNC__API void async__future_init(void *slot, size_t size, const async_future_ops_t *ops);
 ASYNC__API ASYNC__NORETURN void async__future_misused(const async_future_t *future);
 
+/* Callers would take either of these two kinds of code for a success. */
+static inline int async__final_error(int error) {
+    if (error > 0) return ASYNC_EINVAL;
+    return error == ASYNC_EINPROGRESS ? ASYNC_EAGAIN : error;
+}
+
 static inline async_poll_t async__future_end(async_future_t *future, int unless_set) {
     if (future->error == ASYNC_EINPROGRESS) future->error = unless_set;
     future->step = ASYNC__STEP_DONE;
@@ -146,14 +152,21 @@ static inline async_poll_t async_future_poll(async_future_t *future, async_conte
  * or the operation's own result if the drop came too late.
  */
 static inline async_poll_t async_future_drop(async_future_t *future, async_context_t *cx) {
-    if (!future->ops || async_future_is_done(future)) return ASYNC_READY;
+    if (async_future_is_done(future)) return ASYNC_READY;
+    if (!future->ops) {
+        future->error = ASYNC_ECANCELED;
+        return ASYNC_READY;
+    }
     if (future->ops->drop(future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
     return async__future_end(future, ASYNC_ECANCELED);
 }
 
-/** For a leaf's poll or drop: `return async_future_finish(&self->future, code);`. */
+/**
+ * For a leaf's poll or drop: `return async_future_finish(&self->future, code);`. A positive code
+ * becomes ASYNC_EINVAL, and ASYNC_EINPROGRESS becomes ASYNC_EAGAIN.
+ */
 static inline async_poll_t async_future_finish(async_future_t *future, int error) {
-    future->error = error;
+    future->error = async__final_error(error);
     return ASYNC_READY;
 }
 

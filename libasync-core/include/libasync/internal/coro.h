@@ -41,7 +41,7 @@ static inline async__use_ASYNC_RETURN_instead_of_return async__suspend(async_pol
 }
 
 static inline void async__frame_exit(async_future_t *future, int error) {
-    future->error = error;
+    future->error = async__final_error(error);
     future->step = ASYNC__STEP_EXIT;
 }
 
@@ -129,8 +129,11 @@ ASYNC__API async_poll_t async__frame_drop(async_future_t *future, async_context_
 
 /* An arm is `(slot, future)` or `(slot)`. These fill two or three, and list their headers. */
 #define ASYNC__ARM(...) (ASYNC__FILL(__VA_ARGS__), &(ASYNC__FIRST(__VA_ARGS__)).future)
-#define ASYNC__ARMS(...) \
-    ASYNC__NINTH(__VA_ARGS__, ~, ~, ~, ~, ~, ASYNC__ARMS3, ASYNC__ARMS2, ~, ~)(__VA_ARGS__)
+#define ASYNC__ARMS(...)                                                              \
+    ASYNC__NINTH(__VA_ARGS__, ASYNC__ARMSN, ASYNC__ARMSN, ASYNC__ARMSN, ASYNC__ARMSN, \
+                 ASYNC__ARMSN, ASYNC__ARMS3, ASYNC__ARMS2, ASYNC__ARMSN, ~)           \
+    (__VA_ARGS__)
+#define ASYNC__ARMSN(...) async__takes_two_or_three_arms
 #define ASYNC__ARMS2(a, b) async_futures2(ASYNC__ARM a, ASYNC__ARM b)
 #define ASYNC__ARMS3(a, b, c) async_futures3(ASYNC__ARM a, ASYNC__ARM b, ASYNC__ARM c)
 
