@@ -1,6 +1,6 @@
 subdir('support')
 
-# Each layer's folder lists its programs, named after their source files: `suite_programs` run on
+# Each layer's folder lists its programs by source path, without `.c`: `suite_programs` run on
 # every target, and `suite_hosted_programs` need threads, system calls or much memory.
 foreach name : layers
   suite_programs = []
@@ -10,7 +10,7 @@ foreach name : layers
   subdir(name)
   foreach program : suite_programs + (hosted ? suite_hosted_programs : [])
     test(program,
-      executable(name + '-' + program, name / program + '.c', suite_sources,
+      executable(name + '-' + program.replace('/', '-'), name / program + '.c', suite_sources,
         dependencies: [test_support_dep, libasync_dep, suite_deps]),
       suite: name,
       timeout: 120,

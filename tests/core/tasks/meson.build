@@ -1,0 +1,12 @@
+suite_programs += [
+  'tasks/errors',
+  'tasks/group',
+  'tasks/handle',
+  'tasks/local',
+  'tasks/own_executor',
+  'tasks/park',
+  'tasks/shutdown',
+  'tasks/slab',
+  'tasks/task',
+]
+suite_hosted_programs += ['tasks/scale', 'tasks/stress_tasks', 'tasks/stress_wakes']

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+/* Error codes and the two process-wide hooks. */
+#include "test.h"
+#include <limits.h>
+#include <string.h>
+
+TEST(every_code_has_its_own_description) {
+    for (int code = 0; code >= ASYNC_ENOTFOUND; code--) {
+        assert_non_null(async_strerror(code));
+        assert_true(strcmp(async_strerror(code), "unknown error") != 0);
+        for (int other = 0; other > code; other--)
+            assert_true(strcmp(async_strerror(code), async_strerror(other)) != 0);
+    }
+}
+
+TEST(any_other_number_is_described_too) {
+    static const int unknown[] = {1, INT_MAX, -999, ASYNC_EOS(0)};
+    for (size_t i = 0; i < COUNT_OF(unknown); i++)
+        assert_string_equal(async_strerror(unknown[i]), "unknown error");
+    for (int code = ASYNC_ENOTFOUND; code > ASYNC_EOS(0); code--)
+        assert_non_null(async_strerror(code));
+    assert_string_equal(async_strerror(ASYNC_EUSER(0)), "application error");
+    assert_string_equal(async_strerror(INT_MIN), "application error");
+#if ASYNC_HOSTED && !defined(_WIN32)
+    assert_string_equal(async_strerror(ASYNC_EOS(2)), strerror(2));
+#else
+    assert_string_equal(async_strerror(ASYNC_EOS(2)), "operating system error");
+#endif
+}
+
+TEST(only_the_systems_range_holds_a_number) {
+    assert_int_equal(async_error_os_number(ASYNC_EOS(1)), 1);
+    assert_int_equal(async_error_os_number(ASYNC_EOS(998999)), 998999);
+    assert_int_equal(async_error_os_number(ASYNC_EUSER(0)), 0);
+    assert_int_equal(async_error_os_number(ASYNC_EPIPE), 0);
+    assert_int_equal(async_error_os_number(INT_MIN), 0);
+    assert_int_equal(async_error_os_number(INT_MAX), 0);
+}
+
+static jmp_buf escape;
+static const char *panic_file, *panic_message;
+static int panic_line;
+
+static void record_panic(const char *file, int line, const char *message) {
+    panic_file = file;
+    panic_line = line;
+    panic_message = message;
+    longjmp(escape, 1);
+}
+
+TEST(a_panic_reaches_the_hook_with_its_place) {
+    assert_true(async_panic_set_hook(record_panic) == NULL);
+    if (!setjmp(escape)) ASYNC_PANIC("a remedy");
+    assert_int_equal(panic_line, __LINE__ - 1);
+    assert_string_equal(panic_file, __FILE__);
+    assert_string_equal(panic_message, "a remedy");
+    assert_true(async_panic_set_hook(NULL) == record_panic);
+}
+
+static void ignore(const char *name, int error) {
+    (void)name;
+    (void)error;
+}
+
+TEST(setting_the_unhandled_hook_returns_the_previous_one) {
+    assert_true(async_unhandled_set_hook(ignore) == NULL);
+    assert_true(async_unhandled_set_hook(NULL) == ignore);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_code_has_its_own_description),
+        cmocka_unit_test(any_other_number_is_described_too),
+        cmocka_unit_test(only_the_systems_range_holds_a_number),
+        cmocka_unit_test(a_panic_reaches_the_hook_with_its_place),
+        cmocka_unit_test(setting_the_unhandled_hook_returns_the_previous_one),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
