@@ -67,7 +67,7 @@ static bool group_finish(async_group_t *group, async_task_t *task) {
         return false;
     }
     uint32_t status = task_status(task);
-    const async_task_hooks_t *hooks = task->hooks_;
+    const async_task_hooks_t *releaser = task_releaser(task);
     bool collect = group->flags_ & ASYNC_GROUP_COLLECT;
     if (!group->first_error_) group->first_error_ = task_failure(task, status);
     group->length_--;
@@ -79,9 +79,9 @@ static bool group_finish(async_group_t *group, async_task_t *task) {
     if (group->first_error_ &&
         (group->flags_ & (ASYNC_GROUP_FAIL_FAST | GROUP_ABORTED)) == ASYNC_GROUP_FAIL_FAST)
         abort_children(group);
-    if (!collect && hooks) {
+    if (!collect && releaser) {
         async__unlock(&group->lock_);
-        task_release(task, hooks);
+        task_release(task, releaser);
         async__lock(&group->lock_);
     }
     leave_and_unlock(group);

@@ -250,7 +250,11 @@ size_t async_local_live_count(async_local_t *local) {
 }
 
 bool async_local_has_ready(async_local_t *local) {
-    collect(local, !local->running_);
+    /* Asked from inside the park, it must not withdraw the request for an unpark. */
+    async__lock(&local->lock_);
+    empty_inbox(local);
+    if (!local->running_) local->sleeping_ = !local->first_ready_;
+    async__unlock(&local->lock_);
     return local->first_ready_ != NULL;
 }
 

@@ -10,7 +10,8 @@
 static void release_task(async_task_t *task, void *slab) { async_slab_release(slab, task); }
 
 int async_slab_init(async_slab_t *slab, void *storage, size_t slot_size, size_t count) {
-    if (!storage || count == 0 || slot_size < sizeof(void *)) return ASYNC_EINVAL;
+    if (!storage || count == 0 || slot_size < sizeof(void *) || count > SIZE_MAX / slot_size)
+        return ASYNC_EINVAL;
     *slab = (async_slab_t){.hooks = {.release = release_task, .data = slab},
                            .storage_ = storage,
                            .slot_size_ = slot_size,
@@ -53,6 +54,10 @@ void async_slab_release(async_slab_t *slab, void *slot) {
     void *start = slab->storage_ + index * slab->slot_size_;
 
     async__lock(&slab->lock_);
+    if (index >= slab->touched_ || start == slab->free_ || slab->available_ == slab->count_) {
+        async__unlock(&slab->lock_);
+        ASYNC_PANIC("this slot is not out: release each slot once");
+    }
     __builtin_memcpy(start, &slab->free_, sizeof slab->free_);
     slab->free_ = start;
     async_waker_t after = offer_slot(slab);

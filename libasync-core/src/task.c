@@ -5,9 +5,12 @@
 int async_spawn_with(async_executor_t *executor, async_task_t *task, async_future_t *future,
                      const async_spawn_options_t *options) {
     if (!executor) return ASYNC_ENOEXECUTOR;
-    if (status_is_live(task_status(task))) ASYNC_PANIC("spawned a live task: join it first");
-
+    uint32_t status = task_status(task);
     async_group_t *group = options->group;
+    if (status_is_live(status)) ASYNC_PANIC("spawned a live task: join it first");
+    if (status_is_uncollected(status)) ASYNC_PANIC("a group holds this task: use async_group_next");
+    if (group && !group->task_ops_) ASYNC_PANIC("zeroed group: assign it async_group()");
+
     task->future = future;
     task->executor = executor;
     task->next = NULL;
@@ -40,7 +43,7 @@ static bool task_finish(async_task_t *task) {
         return false;
     }
     uint32_t status = task_status(task);
-    const async_task_hooks_t *hooks = task->hooks_;
+    const async_task_hooks_t *releaser = task_releaser(task);
     const char *name = task->future->ops->name;
     int failure = task_failure(task, status);
     async_waker_t after =
@@ -51,7 +54,7 @@ static bool task_finish(async_task_t *task) {
     async__wake_after(after);
     if (status & TASK_DETACHED) {
         if (failure) async__report_unhandled(name, failure);
-        task_release(task, hooks);
+        task_release(task, releaser);
     }
     return true;
 }

@@ -42,14 +42,24 @@ static inline bool status_is_live(uint32_t status) {
     return (status & ~(uint32_t)(TASK_FLAGS & ~TASK_FINISHED)) == TASK_SPAWNED;
 }
 
+/* Whether the task has finished, and is on its group's list for async_group_next(). */
+static inline bool status_is_uncollected(uint32_t status) {
+    return (status & ~(uint32_t)TASK_ABORTED) == (TASK_SPAWNED | TASK_FINISHED | TASK_GROUPED);
+}
+
 /* The error of a task that has ended, unless it is only the echo of an abort. */
 static inline int task_failure(const async_task_t *task, uint32_t status) {
     int error = task->future->error;
     return error == ASYNC_ECANCELED && (status & TASK_ABORTED) ? 0 : error;
 }
 
-static inline void task_release(async_task_t *task, const async_task_hooks_t *hooks) {
-    if (hooks && hooks->release) hooks->release(task, hooks->data);
+/* Call it before storing FINISHED: with no release hook, that frees the task's hooks as well. */
+static inline const async_task_hooks_t *task_releaser(const async_task_t *task) {
+    return task->hooks_ && task->hooks_->release ? task->hooks_ : NULL;
+}
+
+static inline void task_release(async_task_t *task, const async_task_hooks_t *releaser) {
+    if (releaser) releaser->release(task, releaser->data);
 }
 
 /* Aborts, but leaves the second half of the wake to the caller. */

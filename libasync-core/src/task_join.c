@@ -11,7 +11,7 @@ int async__task_take(async_task_t *task, const void *from, void *to, size_t size
     int error = task->future->error;
     if (!error && size) __builtin_memcpy(to, from, size);
     task_set_status(task, status | TASK_CONSUMED);
-    if (!(status & TASK_DETACHED)) task_release(task, task->hooks_);
+    if (!(status & TASK_DETACHED)) task_release(task, task_releaser(task));
     return error;
 }
 
@@ -28,9 +28,10 @@ static void detach(async_task_t *task, const async_task_join_t *join) {
     async__unlock(&task->lock_);
     if (!held || !(status & TASK_FINISHED)) return;
 
+    const async_task_hooks_t *releaser = task_releaser(task);
     int failure = task_failure(task, status);
     if (failure) async__report_unhandled(task->future->ops->name, failure);
-    task_release(task, task->hooks_);
+    task_release(task, releaser);
 }
 
 void async_task_detach(async_task_t *task) { detach(task, NULL); }

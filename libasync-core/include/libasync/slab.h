@@ -33,7 +33,8 @@ typedef struct async_slab {
 /**
  * Divides `storage` into `count` slots. It writes to none, so memory that is never needed stays
  * untouched. A free slot's first bytes hold a pointer; the rest is left as it was. Returns
- * ASYNC_EINVAL if there are no slots or they are smaller than a pointer.
+ * ASYNC_EINVAL if there are no slots, they are smaller than a pointer, or their total size
+ * overflows.
  */
 ASYNC__API int async_slab_init(async_slab_t *slab, void *storage, size_t slot_size, size_t count);
 
@@ -50,7 +51,10 @@ ASYNC__API ASYNC__MUST_USE async_slab_acquire_t async_slab_acquire(async_slab_t 
 /** A free slot, or NULL if there is none that a waiter is not owed. */
 ASYNC__API ASYNC__MUST_USE void *async_slab_try_acquire(async_slab_t *slab);
 
-/** Gives back the slot that `slot` points into. NULL is ignored; a foreign pointer panics. */
+/**
+ * Gives back the slot that `slot` points into. NULL is ignored. A foreign pointer panics, and so
+ * does a second release where that can be told without a search.
+ */
 ASYNC__API void async_slab_release(async_slab_t *slab, void *slot);
 
 /** How many slots could be acquired now. */

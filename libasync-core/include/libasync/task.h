@@ -60,7 +60,8 @@ typedef struct async_spawn_options {
 
 /**
  * Starts `future`, which is unpolled, as `task` on `executor`; `cx->executor` is the current one.
- * Callable from any thread or interrupt handler. Spawning a task that is still live panics.
+ * Callable from any thread or interrupt handler. It panics if the task is still live or awaits
+ * async_group_next(), or if the group is zeroed.
  *
  * Returns 0, ASYNC_ESHUTDOWN if the executor is closing, ASYNC_ENOEXECUTOR if it is NULL, or
  * ASYNC_ECLOSED if the group has finished. After an error no hook runs, and the future is still the
