@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Task groups. */
 #include "fixture.h"
+#include "panic.h"
 
 static async_group_t group;
 
@@ -26,7 +27,7 @@ WORLD_TEST(an_empty_group_is_ready_and_then_takes_no_more) {
 
 WORLD_TEST(spawning_into_a_zeroed_group_panics) {
     group = (async_group_t){0};
-    assert_panics(spawn_late(a), "async_group()");
+    assert_panics("async_group()", spawn_late(a));
     assert_dropped(group, &spy->cx, 0);
     spawn(a);
 }
@@ -195,7 +196,7 @@ WORLD_TEST(spawning_a_child_that_awaits_collection_panics) {
     spawn_all(ASYNC_GROUP_COLLECT);
     job_finish(a, 0);
     assert_round("a!");
-    assert_panics(spawn(a), "async_group_next");
+    assert_panics("async_group_next", spawn(a));
     assert_next(spy, a);
 }
 

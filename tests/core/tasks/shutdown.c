@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Closing the local executor. */
 #include "fixture.h"
+#include "panic.h"
 
 WORLD_TEST(closing_drops_what_is_left_started_or_not) {
     spawn(a);
@@ -97,7 +98,7 @@ WORLD_TEST(hooks_run_outside_the_locks) {
 TEST(block_on_panics_if_its_future_can_be_neither_finished_nor_dropped) {
     begin();
     a->slow_drop = true;
-    assert_panics(async_local_block_on(local, &a->future), "cannot drop");
+    assert_panics("cannot drop", async_local_block_on(local, &a->future));
     assert_log("aA");
 }
 

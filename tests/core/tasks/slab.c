@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Slabs. */
 #include "fixture.h"
+#include "panic.h"
 
 static async_slab_t slab;
 static char storage[3][sizeof(void *) + 3];
@@ -38,19 +39,19 @@ TEST(only_the_head_of_a_released_slot_is_written) {
 
 TEST(releasing_a_foreign_pointer_panics) {
     assert_int_equal(async_slab_init(&slab, storage[1], sizeof *storage, 1), 0);
-    assert_panics(async_slab_release(&slab, storage[0]), "not a slot");
-    assert_panics(async_slab_release(&slab, storage[2]), "not a slot");
+    assert_panics("not a slot", async_slab_release(&slab, storage[0]));
+    assert_panics("not a slot", async_slab_release(&slab, storage[2]));
 }
 
 TEST(releasing_a_slot_that_is_not_out_panics) {
     assert_int_equal(async_slab_init(&slab, storage, sizeof *storage, 3), 0);
     void *first = async_slab_try_acquire(&slab);
     void *second = async_slab_try_acquire(&slab);
-    assert_panics(async_slab_release(&slab, storage[2]), "not out");
+    assert_panics("not out", async_slab_release(&slab, storage[2]));
     async_slab_release(&slab, first);
-    assert_panics(async_slab_release(&slab, first), "not out");
+    assert_panics("not out", async_slab_release(&slab, first));
     async_slab_release(&slab, second);
-    assert_panics(async_slab_release(&slab, first), "not out");
+    assert_panics("not out", async_slab_release(&slab, first));
     assert_int_equal(async_slab_available(&slab), 3);
 }
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Spawning, aborting and detaching tasks, and their hooks. */
 #include "fixture.h"
+#include "panic.h"
 
 WORLD_TEST(a_task_runs_only_in_a_round_and_only_when_woken) {
     spawn(a);
@@ -35,10 +36,10 @@ WORLD_TEST(spawning_without_an_executor_fails) {
 
 WORLD_TEST(spawning_a_live_task_panics) {
     spawn(a);
-    assert_panics(spawn(a), "live task");
+    assert_panics("live task", spawn(a));
     assert_round("a");
     async_task_abort(&a->task);
-    assert_panics(spawn(a), "live task");
+    assert_panics("live task", spawn(a));
 }
 
 WORLD_TEST(a_finished_task_can_be_spawned_again) {
