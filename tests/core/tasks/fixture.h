@@ -45,8 +45,8 @@ static async_local_t *const local = &world.local;
 static async_executor_t *const executor = &world.local.executor;
 static job_t *const a = &world.a, *const b = &world.b, *const c = &world.c;
 
-static inline void log_event(int event) {
-    if (world.logged + 1 < sizeof world.log) world.log[world.logged++] = (char)event;
+static inline void log_event(char event) {
+    if (world.logged + 1 < sizeof world.log) world.log[world.logged++] = event;
 }
 
 static inline const char *take_log(void) {
@@ -85,7 +85,7 @@ static inline async_poll_t job_poll(job_t *self, async_context_t *cx) {
 }
 
 static inline async_poll_t job_drop(job_t *self, async_context_t *cx) {
-    log_event(self->name - 'a' + 'A');
+    log_event((char)(self->name - 'a' + 'A'));
     self->drops++;
     if (self->on_drop) self->on_drop(self, cx);
     if (self->slow_drop) return job_wait(self, cx);

@@ -81,7 +81,7 @@ static void use_every_lock(async_task_t *task, void *data) {
     (void)data;
     async_task_abort(task);
     async_group_abort(&group);
-    log_event('0' + (int)async_group_length(&group));
+    log_event((char)('0' + async_group_length(&group)));
     assert_in_range(async_local_live_count(local), 0, 2);
 }
 
