@@ -4,6 +4,7 @@
 #ifndef LIBASYNC_CURRENT_H
 #define LIBASYNC_CURRENT_H
 
+#include <libasync/executor.h>
 #include <libasync/internal/port.h>
 
 #if ASYNC_HOSTED
