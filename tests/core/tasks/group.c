@@ -28,7 +28,7 @@ WORLD_TEST(an_empty_group_is_ready_and_then_takes_no_more) {
 WORLD_TEST(spawning_into_a_zeroed_group_panics) {
     group = (async_group_t){0};
     assert_panics("async_group()", spawn_late(a));
-    assert_dropped(group, &spy->cx, 0);
+    assert_dropped(group, &spy->cx, ASYNC_ECANCELED);
     spawn(a);
 }
 
