@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: MIT */
+#include "options.h"
+#include <ctype.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+enum { EXIT_USAGE = 2, MAX_THREADS = 1 };
+
+/* Prints one line, whatever the user's text holds, and exits. */
+__attribute__((format(printf, 3, 4))) static _Noreturn void
+quit(const options_t *options, int status, const char *format, ...) {
+    char line[256];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    for (char *c = line; *c; c++)
+        if (iscntrl((unsigned char)*c)) *c = '?';
+    (void)fprintf(stderr, "%s: %s\n", options->program, line);
+    exit(status);
+}
+
+static long number(const options_t *options, const char *flag, long least, long most) {
+    char *end;
+    long value = strtol(optarg, &end, 10);
+    if (end == optarg || end[strspn(end, " \t\r\n")] || value < least || value > most)
+        quit(options, EXIT_USAGE, "%s takes a number from %ld to %ld, not '%s'", flag, least, most,
+             optarg);
+    return value;
+}
+
+options_t options_parse(const char *program, uint16_t default_port, int argc, char **argv) {
+    static const struct option flags[] = {{"port", required_argument, NULL, 'p'},
+                                          {"backend", required_argument, NULL, 'b'},
+                                          {"threads", required_argument, NULL, 't'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    options_t options = {.program = program, .port = default_port, .backend = "auto", .threads = 1};
+    while (optind < argc) {
+        const char *word = argv[optind];
+        switch (getopt_long(argc, argv, "+:h", flags, NULL)) {
+        case 'p': options.port = (uint16_t)number(&options, "--port", 0, UINT16_MAX); break;
+        case 'b': options.backend = optarg; break;
+        case 't': options.threads = (unsigned)number(&options, "--threads", 1, MAX_THREADS); break;
+        case 'h':
+            printf("usage: %s [--port N] [--backend NAME] [--threads N]\n", program);
+            exit(EXIT_SUCCESS);
+        case ':': quit(&options, EXIT_USAGE, "%s needs a value", word);
+        default: quit(&options, EXIT_USAGE, "unknown argument '%s'; try --help", word);
+        }
+    }
+    return options;
+}
+
+void options_open_runtime(const options_t *options, async_runtime_t *runtime) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        (void)setrlimit(RLIMIT_NOFILE, &limit);
+    }
+    int error = async_runtime_init(runtime,
+                                   &(async_runtime_options_t){.reactor.backend = options->backend});
+    if (error)
+        quit(options, EXIT_FAILURE, "cannot use back end '%s': %s", options->backend,
+             async_strerror(error));
+}
+
+void options_listen(const options_t *options, async_runtime_t *runtime,
+                    async_tcp_listener_t *listener) {
+    static const async_socket_options_t socket_options = {
+        .no_delay = true, .keep_alive = true, .reuse_address = true};
+    async_address_t address = async_address_loopback(ASYNC_IPV4, options->port);
+    int error = async_tcp_listen(listener, &runtime->reactor, address, &socket_options);
+    if (!error) error = async_tcp_listener_address(listener, &address);
+    async_address_text_t name = async_address_format(address);
+    if (error)
+        quit(options, EXIT_FAILURE, "cannot listen on %s: %s", name.text, async_strerror(error));
+    printf("listening on %s\n", name.text);
+    (void)fflush(stdout);
+}

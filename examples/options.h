@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/* The command line that the example servers share. */
+#ifndef EXAMPLES_OPTIONS_H
+#define EXAMPLES_OPTIONS_H
+
+#include <libasync/net.h>
+
+typedef struct {
+    const char *program;
+    uint16_t port;
+    const char *backend;
+    unsigned threads;
+} options_t;
+
+/* Reads the flags. After `--help`, or a one-line complaint, it exits. */
+options_t options_parse(const char *program, uint16_t default_port, int argc, char **argv);
+
+/* Opens the runtime that the flags ask for, and allows the process all the descriptors that it may
+ * have. After a one-line complaint, it exits. */
+void options_open_runtime(const options_t *options, async_runtime_t *runtime);
+
+/* Listens on the loopback port and prints `listening on ADDRESS`; or complains, and exits. */
+void options_listen(const options_t *options, async_runtime_t *runtime,
+                    async_tcp_listener_t *listener);
+
+#endif

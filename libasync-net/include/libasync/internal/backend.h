@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: MIT */
+/* What a reactor back end implements, and what it may call.
+ *
+ * The interface is in terms of operations. The socket layer calls `perform` only when the side is
+ * marked ready, as it is at first, and unmarks it beforehand, so an event that comes during the
+ * call is never lost. A back end that returns ASYNC_EAGAIN owes that side one
+ * async__socket_signal().
+ *
+ * - An edge-triggered back end makes the system call, and signals each edge.
+ * - A level-triggered one also asks for that direction when the call would block.
+ * - A completion back end starts a request that belongs to the socket and returns ASYNC_EAGAIN. It
+ *   keeps the result on the socket, signals, and hands the result to the next `perform`.
+ *
+ * No hook is called under a lock. One thread at a time calls `wait`, and one at a time performs on
+ * each side of a socket; otherwise any hook may be called from any thread.
+ */
+#ifndef LIBASYNC_INTERNAL_BACKEND_H
+#define LIBASYNC_INTERNAL_BACKEND_H
+
+#include <libasync/address.h>
+#include <libasync/reactor.h>
+#include <libasync/stream.h>
+
+ASYNC__BEGIN_DECLS
+
+enum { ASYNC__SIDE_READ, ASYNC__SIDE_WRITE, ASYNC__SIDE_RELEASE };
+
+/* For async__socket_signal(). */
+enum {
+    ASYNC__EVENT_READ = 1 << ASYNC__SIDE_READ,
+    ASYNC__EVENT_WRITE = 1 << ASYNC__SIDE_WRITE,
+    ASYNC__EVENT_RELEASE = 1 << ASYNC__SIDE_RELEASE,
+    ASYNC__EVENT_EXCEPTION = 8 /* a hang-up, an error or urgent data */
+};
+
+enum { ASYNC__KIND_TCP, ASYNC__KIND_TCP_LISTENER };
+
+typedef enum async__operation {
+    /* On the read side. */
+    ASYNC__OP_READ,
+    ASYNC__OP_ACCEPT,
+    /* On the write side. */
+    ASYNC__OP_WRITE,
+    ASYNC__OP_CONNECT, /* finishes what the network's `connect` began */
+    ASYNC__OP_SHUTDOWN /* never waits */
+} async__operation_t;
+
+/* One attempt at an operation. It lives only for that call; the future that it points to lives
+ * until the operation ends. */
+typedef struct async__request {
+    async__operation_t operation;
+    bool drained; /* set with a success: the next attempt would block, and an edge will follow */
+    union {
+        async_read_t *read;
+        async_write_t *write;
+        async__socket_t *accepted;
+    };
+} async__request_t;
+
+/* Where sockets come from: the operating system, or a simulation. The calls never block. Those that
+ * make a socket fill it in with async__socket_open(), and leave it alone if they fail. */
+typedef struct async__network {
+    int (*listen)(async_reactor_t *reactor, async__socket_t *socket, const async_address_t *address,
+                  const async_socket_options_t *options);
+    int (*connect)(async_reactor_t *reactor, async__socket_t *socket,
+                   const async_address_t *address, const async_socket_options_t *options);
+    int (*address)(const async__socket_t *socket, bool peer, async_address_t *address);
+    void (*close)(async__socket_t *socket);
+} async__network_t;
+
+typedef struct async__backend {
+    const char *name;
+    const async__network_t *network;
+    int (*open)(async_reactor_t *reactor, const async_reactor_options_t *options);
+    void (*close)(async_reactor_t *reactor);
+    /* Waits for up to `timeout_ns` and signals the sockets that have events. */
+    int (*wait)(async_reactor_t *reactor, int64_t timeout_ns);
+    /* Ends the current wait, or else the next. */
+    void (*interrupt)(async_reactor_t *reactor);
+    /* Registers a socket, once, for both directions. */
+    int (*attach)(async_reactor_t *reactor, async__socket_t *socket);
+    /* Unregisters an idle socket, which the wait in progress may still signal. Returns 0, or
+     * ASYNC_EAGAIN to be called again after signalling ASYNC__EVENT_RELEASE. */
+    int (*detach)(async_reactor_t *reactor, async__socket_t *socket);
+    /* Attempts an operation. Returns 0, ASYNC_EAGAIN or its error. */
+    int (*perform)(async__socket_t *socket, async__request_t *request);
+    /* Withdraws an operation. Returns ASYNC_ECANCELED, its result if it is too late, or
+     * ASYNC_EAGAIN while the kernel still has the future's memory. NULL if it never does. */
+    int (*cancel)(async__socket_t *socket, async__request_t *request);
+} async__backend_t;
+
+/* Opens a reactor on a given back end. */
+ASYNC__API int async__reactor_open(async_reactor_t *reactor, const async__backend_t *backend,
+                                   const async_reactor_options_t *options);
+
+/* Makes `socket` an open socket that is bound to no reactor. */
+ASYNC__API void async__socket_open(async__socket_t *socket, const async__network_t *network,
+                                   async_fd_t fd, uint8_t kind);
+
+/* Marks sides as ready and wakes their operations. Call it from `wait`, under no lock. */
+ASYNC__API void async__socket_signal(async__socket_t *socket, unsigned events);
+
+ASYNC__END_DECLS
+
+#endif

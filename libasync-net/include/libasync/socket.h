@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT */
+/** @file
+ * What every kind of socket shares: its options, and the future that closes it.
+ *
+ * A socket may be moved by copying until an operation on it is first polled. It then binds to that
+ * task's reactor and stays put until it is closed. A zeroed socket counts as closed.
+ */
+#ifndef LIBASYNC_SOCKET_H
+#define LIBASYNC_SOCKET_H
+
+#include <libasync/future.h>
+#include <libasync/wait.h>
+
+ASYNC__BEGIN_DECLS
+
+/** A descriptor of the system's: an `int`, or a `SOCKET` on Windows. */
+typedef intptr_t async_fd_t;
+
+/** Options, set before the bind or connect. Accepted sockets inherit them. Zero is the default. */
+typedef struct async_socket_options {
+    bool no_delay;      /**< Send small writes at once (`TCP_NODELAY`). */
+    bool keep_alive;    /**< Probe an idle peer (`SO_KEEPALIVE`). */
+    bool reuse_address; /**< Bind while connections of an earlier listener linger. */
+    bool reuse_port;    /**< Share the port with other sockets that ask to (`SO_REUSEPORT`). */
+    bool ipv6_only;     /**< An IPv6 socket takes no IPv4 traffic. */
+    int backlog;        /**< Connections that may wait for an accept. 0: the system's most. */
+    ASYNC__SPARE(4)
+} async_socket_options_t;
+
+/** @cond PRIVATE */
+/* One direction of a socket. */
+typedef struct async__side {
+    const void *owner; /* the operation in progress */
+    async_waker_t waker;
+    bool ready; /* another attempt may succeed */
+} async__side_t;
+
+typedef struct async__socket {
+    const struct async__network *network;
+    struct async_reactor *reactor;
+    async_fd_t fd;
+    async__lock_t lock;
+    uint8_t phase;
+    uint8_t kind;
+    bool exceptional; /* a hang-up, error or urgent byte: a short read no longer means "drained" */
+    async__side_t sides[3]; /* read, write, release */
+    ASYNC__SPARE(2)
+} async__socket_t;
+
+/* The progress of taking a socket off its reactor. */
+typedef struct async__release {
+    async_waiter_t waiter;
+    uint8_t stage;
+} async__release_t;
+/** @endcond */
+
+/**
+ * Closes a socket, from any task. Operations that wait on it fail with ASYNC_ECLOSED, and the close
+ * is Ready, usually at once, when none of them and no event refers to the socket. Its memory is
+ * free then. Closing a closed socket succeeds; closing one that is being closed is ASYNC_EBUSY.
+ *
+ * Dropped, even before its first poll: closes the socket all the same.
+ */
+typedef struct async_close {
+    ASYNC_FUTURE_VOID;
+    async__socket_t *socket_;
+    async__release_t release_;
+} async_close_t;
+
+ASYNC__END_DECLS
+
+#endif

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: MIT */
+/** @file
+ * Byte streams: one interface for sockets and for layers of your own, such as TLS.
+ *
+ * One task may read a stream while another writes it, on any threads. A second read, or a second
+ * write, at the same time fails with ASYNC_EBUSY. Each future borrows its stream and its buffer
+ * until it is Ready; so in a coroutine, the buffer is a field.
+ */
+#ifndef LIBASYNC_STREAM_H
+#define LIBASYNC_STREAM_H
+
+#include <libasync/future.h>
+
+ASYNC__BEGIN_DECLS
+
+/** Embed this in the struct that implements a stream. A zeroed one gives ASYNC_ECLOSED. */
+typedef struct async_stream {
+    const struct async_stream_ops *ops; /**< The implementation. */
+} async_stream_t;
+
+/** Some bytes to write. */
+typedef struct async_slice {
+    const void *data; /**< The first. */
+    size_t size;      /**< How many. */
+} async_slice_t;
+
+/** `out` is the number of bytes read: at least 1, or 0 at the end of the stream. */
+typedef struct async_read {
+    ASYNC_FUTURE(size_t);
+    async_stream_t *stream; /**< What to read. */
+    void *buffer;           /**< Where to. */
+    size_t size;            /**< How much at most. */
+} async_read_t;
+
+/**
+ * Reads what has arrived, waiting if nothing has. A `size` of 0 is ASYNC_EINVAL, since its answer
+ * would look like the end. Dropped: has consumed nothing.
+ */
+ASYNC__API ASYNC__MUST_USE async_read_t async_read(async_stream_t *stream, void *buffer,
+                                                   size_t size);
+
+/** `out` is the number of bytes written: at least 1, unless there were none to write. */
+typedef struct async_write {
+    ASYNC_FUTURE(size_t);
+    async_stream_t *stream;    /**< What to write to. */
+    async_slice_t first;       /**< The bytes that come first. */
+    const async_slice_t *rest; /**< Slices that follow, which a stream is free to ignore. */
+    size_t rest_count;         /**< How many. */
+} async_write_t;
+
+/**
+ * Writes as much as there is room for, waiting if there is none.
+ *
+ * Dropped: with ASYNC_ECANCELED, has written nothing. A write that was already with the kernel may
+ * succeed instead, and then `out` counts.
+ */
+ASYNC__API ASYNC__MUST_USE async_write_t async_write(async_stream_t *stream, const void *data,
+                                                     size_t size);
+
+/** `out` is the number of bytes written so far, and stays valid after an error or a drop. */
+typedef struct async_write_all {
+    ASYNC_FUTURE(size_t);
+    async_write_t write_;
+} async_write_all_t;
+
+/** Writes all `size` bytes. Dropped: has written exactly `out` of them; resume from there. */
+ASYNC__API ASYNC__MUST_USE async_write_all_t async_write_all(async_stream_t *stream,
+                                                             const void *data, size_t size);
+
+/** See async_shutdown(). */
+typedef struct async_shutdown {
+    ASYNC_FUTURE_VOID;
+    async_stream_t *stream; /**< What to shut. */
+} async_shutdown_t;
+
+/**
+ * Half-closes: the peer reads the end of the stream, and reading here goes on. It counts as a
+ * write. Dropped: a socket is either shut or untouched, as `error` says.
+ */
+ASYNC__API ASYNC__MUST_USE async_shutdown_t async_shutdown(async_stream_t *stream);
+
+/**
+ * What a stream implements. Each is the poll of the future that it is given, and sets that future's
+ * `out` and `error` as a leaf would. Sizes are never 0. A stream that can be Ready without end
+ * calls async_context_spend().
+ */
+typedef struct async_stream_ops {
+    async_poll_t (*read)(async_read_t *read, async_context_t *cx);    /**< Polls a read. */
+    async_poll_t (*write)(async_write_t *write, async_context_t *cx); /**< Polls a write. */
+    /** Polls a half-close. NULL gives ASYNC_ENOTSUP. */
+    async_poll_t (*shutdown)(async_shutdown_t *shutdown, async_context_t *cx);
+    /** Drops a read that was Pending. NULL if there is nothing to undo. */
+    async_poll_t (*drop_read)(async_read_t *read, async_context_t *cx);
+    /** Drops a write that was Pending. NULL if there is nothing to undo. */
+    async_poll_t (*drop_write)(async_write_t *write, async_context_t *cx);
+    /** Drops a half-close that was Pending. NULL if there is nothing to undo. */
+    async_poll_t (*drop_shutdown)(async_shutdown_t *shutdown, async_context_t *cx);
+    ASYNC__SPARE(2)
+} async_stream_ops_t;
+
+ASYNC__END_DECLS
+
+#endif

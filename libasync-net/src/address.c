@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+/* Addresses as values and as text. The host part is read and written by the system. */
+#include <arpa/inet.h>
+#include <inttypes.h>
+#include <libasync/address.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+
+#define SPACE " \t\r\n"
+
+async_address_t async_address_any(async_family_t family, uint16_t port) {
+    return (async_address_t){.port = port, .family = (uint16_t)family};
+}
+
+async_address_t async_address_loopback(async_family_t family, uint16_t port) {
+    async_address_t address = async_address_any(family, port);
+    if (family == ASYNC_IPV4) address.bytes[0] = 127;
+    address.bytes[family == ASYNC_IPV4 ? 3 : 15] = 1;
+    return address;
+}
+
+bool async_address_equal(async_address_t a, async_address_t b) {
+    if (a.family != b.family || a.port != b.port) return false;
+    if (a.family == ASYNC_IPV4) return memcmp(a.bytes, b.bytes, 4) == 0;
+    return a.scope == b.scope && memcmp(a.bytes, b.bytes, sizeof a.bytes) == 0;
+}
+
+/* Reads `prefix` and then decimal digits, up to `most`. Returns what follows, or NULL. */
+static const char *read_number(const char *text, char prefix, uint32_t most, uint32_t *number) {
+    if (text[0] != prefix || text[1] < '0' || text[1] > '9') return NULL;
+    uint64_t value = 0;
+    for (text++; *text >= '0' && *text <= '9'; text++) {
+        value = value * 10 + (uint64_t)(*text - '0');
+        if (value > most) return NULL;
+    }
+    *number = (uint32_t)value;
+    return text;
+}
+
+int async_address_parse(async_address_t *address, const char *text) {
+    text += strspn(text, SPACE);
+    bool v6 = *text == '[';
+    text += v6;
+    async_address_t parsed = async_address_any(v6 ? ASYNC_IPV6 : ASYNC_IPV4, 0);
+
+    char host[INET6_ADDRSTRLEN] = {0};
+    size_t length = strcspn(text, v6 ? "%]" : ":");
+    if (length >= sizeof host) return ASYNC_EINVAL;
+    memcpy(host, text, length);
+    if (inet_pton(v6 ? AF_INET6 : AF_INET, host, parsed.bytes) != 1) return ASYNC_EINVAL;
+    text += length;
+
+    if (*text == '%') text = read_number(text, '%', UINT32_MAX, &parsed.scope);
+    if (!text || (v6 && *text != ']')) return ASYNC_EINVAL;
+    uint32_t port = 0;
+    text = read_number(text + v6, ':', UINT16_MAX, &port);
+    if (!text || text[strspn(text, SPACE)] != '\0') return ASYNC_EINVAL;
+    parsed.port = (uint16_t)port;
+    *address = parsed;
+    return 0;
+}
+
+async_address_text_t async_address_format(async_address_t address) {
+    async_address_text_t out = {"(no address)"};
+    char host[INET6_ADDRSTRLEN];
+    unsigned port = address.port;
+    if (address.family == ASYNC_IPV4 && inet_ntop(AF_INET, address.bytes, host, sizeof host)) {
+        (void)snprintf(out.text, sizeof out.text, "%s:%u", host, port);
+    } else if (address.family == ASYNC_IPV6 &&
+               inet_ntop(AF_INET6, address.bytes, host, sizeof host)) {
+        char scope[12] = "";
+        if (address.scope) (void)snprintf(scope, sizeof scope, "%%%" PRIu32, address.scope);
+        (void)snprintf(out.text, sizeof out.text, "[%s%s]:%u", host, scope, port);
+    }
+    return out;
+}

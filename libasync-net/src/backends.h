@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+/* The back ends that talk to an operating system. */
+#ifndef LIBASYNC_BACKENDS_H
+#define LIBASYNC_BACKENDS_H
+
+#include <libasync/internal/backend.h>
+
+extern const async__backend_t async__epoll_backend;
+
+#endif

@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: MIT */
+/* The reactor: choosing a back end, being a park, and keeping released sockets out of event
+ * batches.
+ *
+ * The lock guards `waiting_`, `socket_count_` and `releasing_`. While `waiting_` is set, a batch
+ * may hold the address of a socket that has since been detached, so its release waits on
+ * `releasing_`.
+ */
+#include "backends.h"
+#include "socket.h"
+#include <libasync/host.h>
+#include <libasync/internal/wake.h>
+#include <string.h>
+
+/* In the order that "auto" tries them. */
+static const async__backend_t *const backends[] = {&async__epoll_backend};
+
+static async_reactor_t *reactor_of(async_park_t *park) {
+    return ASYNC_CONTAINER_OF(park, async_reactor_t, park);
+}
+
+static int64_t reactor_now(async_park_t *park) {
+    (void)park;
+    return async_host_now();
+}
+
+static int reactor_park(async_park_t *park, int64_t timeout_ns) {
+    async_reactor_t *reactor = reactor_of(park);
+    bool interrupted = async__load(&reactor->interrupted_, RELAXED) &&
+                       async__exchange(&reactor->interrupted_, 0, ACQUIRE);
+    async__lock(&reactor->lock_);
+    bool needed = timeout_ns > 0 || reactor->socket_count_ > 0 || interrupted;
+    reactor->waiting_ = needed;
+    async__unlock(&reactor->lock_);
+    if (!needed) return 0;
+
+    int error = reactor->backend_->wait(reactor, timeout_ns);
+
+    async__wakes_t wakes = {0};
+    async__lock(&reactor->lock_);
+    reactor->waiting_ = false;
+    async__wakes_add_all(&wakes, &reactor->releasing_);
+    async__unlock(&reactor->lock_);
+    async__wakes_flush(&wakes);
+    return error;
+}
+
+/* The flag makes the next look at the drivers consume the interruption, even with no sockets. */
+static void reactor_unpark(async_park_t *park) {
+    async_reactor_t *reactor = reactor_of(park);
+    reactor->backend_->interrupt(reactor);
+    async__store(&reactor->interrupted_, 1, RELEASE);
+}
+
+int async__reactor_open(async_reactor_t *reactor, const async__backend_t *backend,
+                        const async_reactor_options_t *options) {
+    static const async_park_ops_t park_ops = {reactor_now, reactor_park, reactor_unpark};
+    *reactor = (async_reactor_t){.park = {.ops = &park_ops, .reactor = reactor}};
+    int error = backend->open(reactor, options);
+    if (!error) reactor->backend_ = backend;
+    return error;
+}
+
+int async_reactor_init(async_reactor_t *reactor, const async_reactor_options_t *options) {
+    static const async_reactor_options_t defaults = {0};
+    if (!options) options = &defaults;
+    bool any = !options->backend || strcmp(options->backend, "auto") == 0;
+    int error = ASYNC_ENOBACKEND;
+    *reactor = (async_reactor_t){0};
+    for (size_t i = 0; error && i < sizeof backends / sizeof backends[0]; i++)
+        if (any || strcmp(options->backend, backends[i]->name) == 0)
+            error = async__reactor_open(reactor, backends[i], options);
+    return error;
+}
+
+const char *async_reactor_backend(const async_reactor_t *reactor) {
+    return reactor->backend_ ? reactor->backend_->name : "none";
+}
+
+size_t async_reactor_socket_count(async_reactor_t *reactor) {
+    async__lock(&reactor->lock_);
+    size_t count = reactor->socket_count_;
+    async__unlock(&reactor->lock_);
+    return count;
+}
+
+int async_reactor_close(async_reactor_t *reactor) {
+    if (async_reactor_socket_count(reactor) > 0) return ASYNC_EBUSY;
+    if (reactor->backend_) reactor->backend_->close(reactor);
+    reactor->backend_ = NULL;
+    return 0;
+}
+
+int async__reactor_attach(async_reactor_t *reactor, async__socket_t *socket) {
+    int error = reactor->backend_->attach(reactor, socket);
+    if (error) return error;
+    async__lock(&reactor->lock_);
+    reactor->socket_count_++;
+    async__unlock(&reactor->lock_);
+    return 0;
+}
+
+async_poll_t async__reactor_forget(async_reactor_t *reactor, async_waiter_t *waiter,
+                                   async_context_t *cx) {
+    async_waker_t spare = async_waker_clone(cx->waker);
+    async__lock(&reactor->lock_);
+    bool first = !async__waiter_is_queued(waiter);
+    bool forgotten = async__waiter_take_wake(waiter) || !reactor->waiting_;
+    if (forgotten)
+        reactor->socket_count_--;
+    else
+        async__waiter_enqueue(&reactor->releasing_, waiter, &spare);
+    async__unlock(&reactor->lock_);
+    async_waker_drop(spare);
+
+    if (forgotten) {
+        async__waker_clear(&waiter->waker_);
+        return ASYNC_READY;
+    }
+    if (first) reactor_unpark(&reactor->park);
+    return ASYNC_PENDING;
+}

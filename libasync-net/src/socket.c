@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: MIT */
+/* Operations on a socket: owning a side, waiting for it to be ready, and attempting. */
+#include "socket.h"
+#include <libasync/internal/wake.h>
+
+void async__socket_open(async__socket_t *socket, const async__network_t *network, async_fd_t fd,
+                        uint8_t kind) {
+    *socket = (async__socket_t){.network = network,
+                                .fd = fd,
+                                .phase = SOCKET_LOOSE,
+                                .kind = kind,
+                                .sides = {{.ready = true}, {.ready = true}}};
+}
+
+static async_waker_t mark_ready(async__side_t *side) {
+    side->ready = true;
+    return async__waker_mark(&side->waker);
+}
+
+void async__socket_signal(async__socket_t *socket, unsigned events) {
+    async_waker_t reader = async_waker_noop();
+    async_waker_t writer = async_waker_noop();
+    async_waker_t releaser = async_waker_noop();
+    async__lock(&socket->lock);
+    if (events & ASYNC__EVENT_EXCEPTION) socket->exceptional = true;
+    if (events & ASYNC__EVENT_READ) reader = mark_ready(&socket->sides[ASYNC__SIDE_READ]);
+    if (events & ASYNC__EVENT_WRITE) writer = mark_ready(&socket->sides[ASYNC__SIDE_WRITE]);
+    if (events & ASYNC__EVENT_RELEASE) releaser = mark_ready(&socket->sides[ASYNC__SIDE_RELEASE]);
+    async__unlock(&socket->lock);
+    async__wake_after(reader);
+    async__wake_after(writer);
+    async__wake_after(releaser);
+}
+
+static async__side_t *side_of(async__socket_t *socket, const async__request_t *request) {
+    return &socket->sides[request->operation < ASYNC__OP_WRITE ? ASYNC__SIDE_READ
+                                                               : ASYNC__SIDE_WRITE];
+}
+
+/* These three are entered with the lock held, and release it. */
+
+static async_poll_t end_operation(async__socket_t *socket, async__side_t *side,
+                                  async_future_t *future, int error) {
+    async_waker_t stale = async__waker_take(&side->waker);
+    async_waker_t releaser = async_waker_noop();
+    side->owner = NULL;
+    if (socket->phase == SOCKET_RELEASING)
+        releaser = mark_ready(&socket->sides[ASYNC__SIDE_RELEASE]);
+    async__unlock(&socket->lock);
+    async_waker_drop(stale);
+    async__wake_after(releaser);
+    return async_future_finish(future, error);
+}
+
+static async_poll_t refuse(async__socket_t *socket, async_future_t *future, int error) {
+    async__unlock(&socket->lock);
+    return async_future_finish(future, error);
+}
+
+static async_poll_t retry_soon(async__socket_t *socket, async_context_t *cx) {
+    async__unlock(&socket->lock);
+    async_waker_wake_by_ref(cx->waker);
+    return ASYNC_PENDING;
+}
+
+/* Under the lock, which it releases for the system call. */
+static int bind_to(async__socket_t *socket, async_reactor_t *reactor) {
+    if (!reactor) return ASYNC_ENOREACTOR;
+    if (reactor->backend_->network != socket->network) return ASYNC_ENOTSUP;
+    socket->phase = SOCKET_BINDING;
+    socket->reactor = reactor;
+    async__unlock(&socket->lock);
+    int error = async__reactor_attach(reactor, socket);
+    async__lock(&socket->lock);
+    if (error) socket->reactor = NULL;
+    socket->phase = error ? SOCKET_LOOSE : SOCKET_BOUND;
+    return error;
+}
+
+/* Under the lock, with the side owned: withdraws the operation from the back end. */
+static async_poll_t withdraw(async__socket_t *socket, async_future_t *future,
+                             async__request_t *request, async_waker_t *waker, int reason) {
+    async__side_t *side = side_of(socket, request);
+    const async__backend_t *backend = socket->reactor ? socket->reactor->backend_ : NULL;
+    int error = ASYNC_ECANCELED;
+    if (backend && backend->cancel && socket->phase != SOCKET_BINDING) {
+        do {
+            side->ready = false;
+            async__unlock(&socket->lock);
+            error = backend->cancel(socket, request);
+            async__lock(&socket->lock);
+        } while (error == ASYNC_EAGAIN && side->ready);
+        if (error == ASYNC_EAGAIN) {
+            async__waker_swap(&side->waker, waker);
+            async__unlock(&socket->lock);
+            return ASYNC_PENDING;
+        }
+        side->ready = true;
+    }
+    return end_operation(socket, side, future, error == ASYNC_ECANCELED ? reason : error);
+}
+
+static async_poll_t attempt(async__socket_t *socket, async_future_t *future,
+                            async__request_t *request, async_waker_t *waker, async_context_t *cx) {
+    async__side_t *side = side_of(socket, request);
+    async__lock(&socket->lock);
+    if (side->owner != future) {
+        if (socket->phase == SOCKET_CLOSED || socket->phase == SOCKET_RELEASING)
+            return refuse(socket, future, ASYNC_ECLOSED);
+        if (side->owner) return refuse(socket, future, ASYNC_EBUSY);
+        side->owner = future;
+    }
+    if (ASYNC__UNLIKELY(socket->phase < SOCKET_BOUND)) {
+        if (socket->phase == SOCKET_BINDING) return retry_soon(socket, cx);
+        int error = bind_to(socket, cx->reactor);
+        if (error) return end_operation(socket, side, future, error);
+    }
+
+    while (socket->phase == SOCKET_BOUND) {
+        if (!side->ready && request->operation != ASYNC__OP_SHUTDOWN) {
+            async__waker_swap(&side->waker, waker);
+            async__unlock(&socket->lock);
+            return ASYNC_PENDING;
+        }
+        if (cx->budget == 0) return retry_soon(socket, cx);
+        side->ready = false;
+        async__unlock(&socket->lock);
+        int error = socket->reactor->backend_->perform(socket, request);
+        async__lock(&socket->lock);
+        if (error == ASYNC_EAGAIN) continue;
+        cx->budget -= cx->budget != UINT32_MAX;
+        if (!request->drained || socket->exceptional) side->ready = true;
+        return end_operation(socket, side, future, error);
+    }
+    return withdraw(socket, future, request, waker, ASYNC_ECLOSED);
+}
+
+async_poll_t async__socket_poll(async__socket_t *socket, async_future_t *future,
+                                async__request_t *request, async_context_t *cx) {
+    async_waker_t spare = async_waker_clone(cx->waker);
+    async_poll_t poll = attempt(socket, future, request, &spare, cx);
+    async_waker_drop(spare);
+    return poll;
+}
+
+async_poll_t async__socket_drop(async__socket_t *socket, async_future_t *future,
+                                async__request_t *request, async_context_t *cx) {
+    async_waker_t spare = async_waker_clone(cx->waker);
+    async__lock(&socket->lock);
+    async_poll_t poll = side_of(socket, request)->owner == future
+                            ? withdraw(socket, future, request, &spare, ASYNC_ECANCELED)
+                            : refuse(socket, future, ASYNC_ECANCELED);
+    async_waker_drop(spare);
+    return poll;
+}
+
+int async__socket_address(async__socket_t *socket, bool peer, async_address_t *address) {
+    async__lock(&socket->lock);
+    bool closed = socket->phase == SOCKET_CLOSED;
+    async__unlock(&socket->lock);
+    return closed ? ASYNC_ECLOSED : socket->network->address(socket, peer, address);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/* The life of a socket, whatever its kind and back end.
+ *
+ *     CLOSED --open--> LOOSE --first operation--> BINDING --> BOUND --release--> RELEASING
+ *        ^               ^                                                          |
+ *        +---- close ----+----------------------- a finished connect ---------------+
+ *
+ * The socket's lock guards its phase, `exceptional` and sides. An operation owns its side from its
+ * first poll to its last, and a release waits until both are unowned, so the owner of a side may
+ * use the descriptor and the reactor without the lock.
+ */
+#ifndef LIBASYNC_PRIVATE_SOCKET_H
+#define LIBASYNC_PRIVATE_SOCKET_H
+
+#include <libasync/internal/backend.h>
+
+enum { SOCKET_CLOSED, SOCKET_LOOSE, SOCKET_BINDING, SOCKET_BOUND, SOCKET_RELEASING };
+
+/* Polls the operation `future` and, when that is Ready, sets its `error`. */
+async_poll_t async__socket_poll(async__socket_t *socket, async_future_t *future,
+                                async__request_t *request, async_context_t *cx);
+
+/* The same for its drop. */
+async_poll_t async__socket_drop(async__socket_t *socket, async_future_t *future,
+                                async__request_t *request, async_context_t *cx);
+
+/* Takes the socket off its reactor and leaves it closed or, with `keep_open`, loose. Returns 0,
+ * ASYNC_EINPROGRESS to be called again when woken, or ASYNC_EBUSY. */
+int async__socket_release(async__socket_t *socket, async__release_t *release, bool keep_open,
+                          async_context_t *cx);
+
+async_close_t async__socket_close(async__socket_t *socket);
+
+int async__socket_address(async__socket_t *socket, bool peer, async_address_t *address);
+
+/* For a struct that has an async_stream_t and then its async__socket_t. */
+extern const async_stream_ops_t async__socket_stream_ops;
+
+int async__reactor_attach(async_reactor_t *reactor, async__socket_t *socket);
+
+/* For a socket that has been detached: Ready once no event batch can refer to it. */
+async_poll_t async__reactor_forget(async_reactor_t *reactor, async_waiter_t *waiter,
+                                   async_context_t *cx);
+
+#endif

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: MIT */
+#include "fixture.h"
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __linux__
+#include <dirent.h>
+
+static int count_descriptors(void) {
+    int count = 0;
+    DIR *folder = opendir("/proc/self/fd");
+    assert_non_null(folder);
+    while (readdir(folder)) count++;
+    closedir(folder);
+    return count;
+}
+#else
+static int count_descriptors(void) { return 0; }
+#endif
+
+async_runtime_t runtime;
+spy_t spy;
+async_context_t *const hand = &spy.cx;
+async_tcp_listener_t listener;
+async_address_t listener_address;
+async_tcp_t client, server;
+static int descriptors_before;
+
+int net_setup(void **state) {
+    (void)state;
+    descriptors_before = count_descriptors();
+    async_runtime_options_t options = {.reactor.backend = getenv("ASYNC_TEST_BACKEND")};
+    assert_int_equal(async_runtime_init(&runtime, &options), 0);
+    spy_init(&spy);
+    spy.cx.reactor = &runtime.reactor;
+    spy.cx.timers = &runtime.timers;
+    assert_int_equal(async_tcp_listen(&listener, &runtime.reactor,
+                                      async_address_loopback(ASYNC_IPV4, 0),
+                                      &(async_socket_options_t){.no_delay = true}),
+                     0);
+    assert_int_equal(async_tcp_listener_address(&listener, &listener_address), 0);
+    return 0;
+}
+
+int net_teardown(void **state) {
+    (void)state;
+    close_tcp(&client);
+    close_tcp(&server);
+    async_close_t close = async_tcp_listener_close(&listener);
+    assert_int_equal(finish(close), 0);
+    assert_int_equal(async_runtime_close(&runtime, ASYNC_FOREVER), 0);
+    assert_int_equal(async_timers_count(&runtime.timers), 0);
+    assert_int_equal(spy.clones, 0);
+    assert_int_equal(count_descriptors(), descriptors_before);
+    return 0;
+}
+
+/* The limit only turns a lost wake into a failure that names the test. */
+void await_wake(int wakes) {
+    int64_t give_up_ns = async_park_now(&runtime.timers.park) + ASYNC_SECONDS(30);
+    while (spy.wakes == wakes) {
+        assert_true(async_park_now(&runtime.timers.park) < give_up_ns);
+        assert_int_equal(async_park_wait(&runtime.timers.park, ASYNC_SECONDS(1)), 0);
+    }
+}
+
+static int drive(async_future_t *future,
+                 async_poll_t (*advance)(async_future_t *, async_context_t *)) {
+    for (int wakes = spy.wakes; advance(future, hand) == ASYNC_PENDING; wakes = spy.wakes)
+        await_wake(wakes);
+    return future->error;
+}
+
+int finish_future(async_future_t *future) { return drive(future, async_future_poll); }
+
+int finish_dropping(async_future_t *future) { return drive(future, async_future_drop); }
+
+void connect_pair(async_tcp_t *connected, async_tcp_t *accepted) {
+    async_tcp_connect_t connect =
+        async_tcp_connect(listener_address, &(async_socket_options_t){.no_delay = true});
+    async_tcp_accept_t accept = async_tcp_accept(&listener);
+    assert_int_equal(finish(connect), 0);
+    assert_int_equal(finish(accept), 0);
+    *connected = async_tcp_take(&connect.out);
+    *accepted = async_tcp_take(&accept.out);
+}
+
+void close_tcp(async_tcp_t *tcp) {
+    async_close_t close = async_tcp_close(tcp);
+    assert_int_equal(finish(close), 0);
+}
+
+void send_text(async_tcp_t *tcp, const char *text) {
+    async_write_all_t write = async_write_all(&tcp->stream, text, strlen(text));
+    assert_int_equal(finish(write), 0);
+    assert_int_equal(write.out, strlen(text));
+}
+
+void expect_text(async_tcp_t *tcp, const char *text) {
+    char buffer[64];
+    for (size_t left = strlen(text); left > 0;) {
+        async_read_t read =
+            async_read(&tcp->stream, buffer, left < sizeof buffer ? left : sizeof buffer);
+        assert_int_equal(finish(read), 0);
+        assert_in_range(read.out, 1, left);
+        assert_memory_equal(buffer, text, read.out);
+        text += read.out;
+        left -= read.out;
+    }
+}
+
+void expect_end(async_tcp_t *tcp) {
+    char byte;
+    async_read_t read = async_read(&tcp->stream, &byte, 1);
+    assert_int_equal(finish(read), 0);
+    assert_int_equal(read.out, 0);
+}

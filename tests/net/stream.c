@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: MIT */
+/* The stream futures, over a stream of the test's own that takes three bytes a time. */
+#include "test.h"
+#include <libasync/stream.h>
+#include <string.h>
+
+typedef struct {
+    async_stream_t stream;
+    char bytes[32];
+    size_t size;
+    size_t room;    /* past this, a write is Pending or fails with `error` */
+    int error;
+    bool in_kernel; /* a dropped write takes a second drop, and then succeeds */
+    int drops;
+} sink_t;
+
+static async_poll_t take_bytes(sink_t *sink, async_write_t *write) {
+    write->out = write->first.size < 3 ? write->first.size : 3;
+    memcpy(sink->bytes + sink->size, write->first.data, write->out);
+    sink->size += write->out;
+    return async_future_finish(&write->future, 0);
+}
+
+static async_poll_t sink_write(async_write_t *write, async_context_t *cx) {
+    sink_t *sink = ASYNC_CONTAINER_OF(write->stream, sink_t, stream);
+    (void)cx;
+    if (sink->size < sink->room) return take_bytes(sink, write);
+    return sink->error ? async_future_finish(&write->future, sink->error) : ASYNC_PENDING;
+}
+
+static async_poll_t sink_drop_write(async_write_t *write, async_context_t *cx) {
+    sink_t *sink = ASYNC_CONTAINER_OF(write->stream, sink_t, stream);
+    (void)cx;
+    sink->drops++;
+    if (!sink->in_kernel) return ASYNC_READY;
+    return sink->drops == 1 ? ASYNC_PENDING : take_bytes(sink, write);
+}
+
+static const async_stream_ops_t sink_ops = {.write = sink_write, .drop_write = sink_drop_write};
+
+TEST(write_all_joins_up_short_writes) {
+    async_context_t cx = async_context_noop();
+    sink_t sink = {.stream = {&sink_ops}, .room = 6};
+    async_write_all_t write = async_write_all(&sink.stream, "abcdefghij", 10);
+    assert_pending(write, &cx);
+    assert_int_equal(write.out, 6);
+    sink.room = 30;
+    assert_ready(write, &cx, 0);
+    assert_int_equal(write.out, 10);
+    assert_string_equal(sink.bytes, "abcdefghij");
+}
+
+TEST(write_all_keeps_its_count_after_an_error) {
+    async_context_t cx = async_context_noop();
+    sink_t sink = {.stream = {&sink_ops}, .room = 6, .error = ASYNC_EPIPE};
+    async_write_all_t write = async_write_all(&sink.stream, "abcdefghij", 10);
+    assert_ready(write, &cx, ASYNC_EPIPE);
+    assert_int_equal(write.out, 6);
+}
+
+TEST(write_all_counts_a_write_that_beat_the_drop) {
+    async_context_t cx = async_context_noop();
+    for (size_t size = 9; size <= 10; size++) {
+        sink_t sink = {.stream = {&sink_ops}, .room = 6, .in_kernel = true};
+        async_write_all_t write = async_write_all(&sink.stream, "abcdefghij", size);
+        assert_pending(write, &cx);
+        assert_drop_pending(write, &cx);
+        assert_dropped(write, &cx, size == 9 ? 0 : ASYNC_ECANCELED);
+        assert_int_equal(write.out, 9);
+        assert_int_equal(sink.size, 9);
+    }
+}
+
+TEST(an_unpolled_future_never_reaches_the_stream) {
+    async_context_t cx = async_context_noop();
+    sink_t sink = {.stream = {&sink_ops}, .room = 6};
+    async_write_all_t write = async_write_all(&sink.stream, "abc", 3);
+    async_shutdown_t shutdown = async_shutdown(&sink.stream);
+    assert_dropped(write, &cx, ASYNC_ECANCELED);
+    assert_dropped(shutdown, &cx, ASYNC_ECANCELED);
+    assert_int_equal(sink.drops, 0);
+    assert_int_equal(sink.size, 0);
+}
+
+TEST(empty_and_unsupported_operations_answer_at_once) {
+    async_context_t cx = async_context_noop();
+    sink_t sink = {.stream = {&sink_ops}};
+    async_write_all_t write = async_write_all(&sink.stream, NULL, 0);
+    async_read_t read = async_read(&sink.stream, sink.bytes, 0);
+    async_shutdown_t shutdown = async_shutdown(&sink.stream);
+    assert_ready(write, &cx, 0);
+    assert_ready(read, &cx, ASYNC_EINVAL);
+    assert_ready(shutdown, &cx, ASYNC_ENOTSUP);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(write_all_joins_up_short_writes),
+        cmocka_unit_test(write_all_keeps_its_count_after_an_error),
+        cmocka_unit_test(write_all_counts_a_write_that_beat_the_drop),
+        cmocka_unit_test(an_unpolled_future_never_reaches_the_stream),
+        cmocka_unit_test(empty_and_unsupported_operations_answer_at_once),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
