@@ -30,7 +30,8 @@ int accept4(int fd, __SOCKADDR_ARG address, socklen_t *size, int flags) {
 }
 
 int epoll_ctl(int epoll, int operation, int fd, struct epoll_event *event) {
-    return fails(&epoll_ctl_failure) ? -1 : (int)syscall(SYS_epoll_ctl, epoll, operation, fd, event);
+    return fails(&epoll_ctl_failure) ? -1
+                                     : (int)syscall(SYS_epoll_ctl, epoll, operation, fd, event);
 }
 
 ssize_t recv(int fd, void *buffer, size_t size, int flags) {

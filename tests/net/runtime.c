@@ -36,7 +36,8 @@ typedef struct {
 ASYNC_FN(ask_t) {
     ASYNC_BEGIN;
     AWAIT_TRY(self->connect, async_tcp_connect(listener_address, NULL));
-    AWAIT_TRY(self->write, async_write_all(&self->connect.out.stream, &self->byte, self->byte != 0));
+    AWAIT_TRY(self->write,
+              async_write_all(&self->connect.out.stream, &self->byte, self->byte != 0));
     AWAIT_TRY_WITHIN(self->timeout, self->patience_ns, self->read,
                      async_read(&self->connect.out.stream, &self->byte, 1));
     ASYNC_RETURN(self->byte);

@@ -8,7 +8,7 @@ typedef struct {
     async_stream_t stream;
     char bytes[32];
     size_t size;
-    size_t room;    /* past this, a write is Pending or fails with `error` */
+    size_t room; /* past this, a write is Pending or fails with `error` */
     int error;
     bool in_kernel; /* a dropped write takes a second drop, and then succeeds */
     int drops;
