@@ -80,7 +80,7 @@ static inline async_poll_t job_poll(job_t *self, async_context_t *cx) {
     }
     if (self->waits) return job_wait(self, cx);
     async_waker_slot_remove(&self->slot);
-    self->out = self->name;
+    self->out = (unsigned char)self->name;
     return async_future_finish(&self->future, self->result);
 }
 
