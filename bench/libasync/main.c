@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+/* The libasync side of the benchmarks. docs/performance.md describes the command line. */
+#include "harness.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __clang__
+#define COMPILER __VERSION__
+#else
+#define COMPILER "GCC " __VERSION__
+#endif
+
+enum { EXIT_USAGE = 2, SMOKE_COUNT = 2500, MAX_COUNT = 1000000000 };
+
+static const bench_workload_t *const families[] = {
+    bench_tasks,
+};
+
+/* The workloads of every family in order, and then NULL. */
+static const bench_workload_t *workload_at(size_t index) {
+    for (size_t family = 0; family < sizeof families / sizeof families[0]; family++)
+        for (const bench_workload_t *workload = families[family]; workload->name; workload++)
+            if (index-- == 0) return workload;
+    return NULL;
+}
+
+static int list(void) {
+    for (size_t i = 0; workload_at(i); i++) puts(workload_at(i)->name);
+    return EXIT_SUCCESS;
+}
+
+/* Runs every workload briefly, for its checks alone. */
+static int smoke(void) {
+    for (size_t i = 0; workload_at(i); i++) {
+        workload_at(i)->run(SMOKE_COUNT);
+        printf("%s: ok\n", workload_at(i)->name);
+    }
+    return EXIT_SUCCESS;
+}
+
+static int run(const char *name, const char *count_text) {
+    char *end = NULL;
+    long long count = strtoll(count_text, &end, 10);
+    if (*end || count < 1 || count > MAX_COUNT) {
+        fprintf(stderr, "the count '%s' is not a number from 1 to %d\n", count_text, MAX_COUNT);
+        return EXIT_USAGE;
+    }
+    for (size_t i = 0; workload_at(i); i++) {
+        if (strcmp(workload_at(i)->name, name) != 0) continue;
+        printf("%.3f\n", workload_at(i)->run((size_t)count));
+        return EXIT_SUCCESS;
+    }
+    fprintf(stderr, "no workload is named '%s': try --list\n", name);
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv) {
+    if (argc == 3) return run(argv[1], argv[2]);
+    if (argc == 2 && strcmp(argv[1], "--list") == 0) return list();
+    if (argc == 2 && strcmp(argv[1], "--smoke") == 0) return smoke();
+    if (argc == 2 && strcmp(argv[1], "--compiler") == 0) return puts(COMPILER) == EOF;
+    fputs("usage: bench-libasync WORKLOAD COUNT | --list | --smoke | --compiler\n", stderr);
+    return EXIT_USAGE;
+}
