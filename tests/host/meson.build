@@ -1,0 +1,1 @@
+suite_hosted_programs = ['block_on', 'threads']
