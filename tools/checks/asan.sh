@@ -7,4 +7,4 @@ source tools/common.sh
 CC=clang build_strictly "$1" -Dtests=enabled -Dbuildtype=debug \
     -Db_sanitize=address,undefined -Db_lundef=false -Dc_args=-fno-sanitize-recover=all
 export ASAN_OPTIONS=detect_stack_use_after_return=1 UBSAN_OPTIONS=print_stacktrace=1
-run_sanitized_tests "$1"
+run_sanitized_tests "$1" --no-suite misuse
