@@ -110,18 +110,21 @@ static async_waker_t local_mark(uintptr_t tag) {
     return async_waker_noop();
 }
 
-static int local_admit(async_executor_t *executor, async_task_t *task, async_waker_t *after) {
-    async_local_t *local = local_of(executor);
-    if (is_current(executor)) {
-        if (local->closed_) return ASYNC_ESHUTDOWN;
-        make_ready(local, task, adopt(local, task));
-        return 0;
-    }
+ASYNC__NOINLINE static int admit_from_outside(async_local_t *local, async_task_t *task,
+                                              async_waker_t *after) {
     async__lock(&local->lock_);
     bool closed = local->closed_;
     if (!closed) *after = post(local, task);
     async__unlock(&local->lock_);
     return closed ? ASYNC_ESHUTDOWN : 0;
+}
+
+static int local_admit(async_executor_t *executor, async_task_t *task, async_waker_t *after) {
+    async_local_t *local = local_of(executor);
+    if (!is_current(executor)) return admit_from_outside(local, task, after);
+    if (local->closed_) return ASYNC_ESHUTDOWN;
+    make_ready(local, task, adopt(local, task));
+    return 0;
 }
 
 /* The future has unregistered and the task's lock keeps aborts out, so no wake can still come. */

@@ -2,8 +2,8 @@
 /* A task's life on its executor: spawn, run, abort and finish. */
 #include "task.h"
 
-int async_spawn_with(async_executor_t *executor, async_task_t *task, async_future_t *future,
-                     const async_spawn_options_t *options) {
+static inline int spawn(async_executor_t *executor, async_task_t *task, async_future_t *future,
+                        const async_spawn_options_t *options) {
     if (!executor) return ASYNC_ENOEXECUTOR;
     uint32_t status = task_status(task);
     async_group_t *group = options->group;
@@ -31,9 +31,14 @@ int async_spawn_with(async_executor_t *executor, async_task_t *task, async_futur
     return error;
 }
 
+int async_spawn_with(async_executor_t *executor, async_task_t *task, async_future_t *future,
+                     const async_spawn_options_t *options) {
+    return spawn(executor, task, future, options);
+}
+
 int async_spawn(async_executor_t *executor, async_task_t *task, async_future_t *future) {
     static const async_spawn_options_t defaults = {NULL, NULL, false};
-    return async_spawn_with(executor, task, future, &defaults);
+    return spawn(executor, task, future, &defaults);
 }
 
 static bool task_finish(async_task_t *task) {
@@ -43,6 +48,11 @@ static bool task_finish(async_task_t *task) {
         return false;
     }
     uint32_t status = task_status(task);
+    if (!task->join_ && !(status & TASK_DETACHED)) { /* the handle's owner has yet to ask */
+        task_set_status(task, status | TASK_FINISHED);
+        async__unlock(&task->lock_);
+        return true;
+    }
     const async_task_hooks_t *releaser = task_releaser(task);
     const char *name = task->future->ops->name;
     int failure = task_failure(task, status);

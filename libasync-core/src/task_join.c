@@ -60,7 +60,7 @@ static int join_register(async_task_join_t *self, async_waker_t waker) {
     return outcome;
 }
 
-static async_poll_t task_join_poll(async_task_join_t *self, async_context_t *cx) {
+ASYNC__NOINLINE static async_poll_t join_slowly(async_task_join_t *self, async_context_t *cx) {
     async_task_t *task = self->task_;
     if (!async_task_is_finished(task)) {
         int outcome = join_register(self, cx->waker);
@@ -70,6 +70,16 @@ static async_poll_t task_join_poll(async_task_join_t *self, async_context_t *cx)
     if (self->future.step == JOIN_WAITING) task->join_ = NULL;
     return async_future_finish(&self->future,
                                async__task_take(task, self->from_, self->to_, self->size_));
+}
+
+/* The usual join finds a task that has finished plainly, with nothing to copy, call or wait for. */
+static async_poll_t task_join_poll(async_task_join_t *self, async_context_t *cx) {
+    async_task_t *task = self->task_;
+    if (task_status(task) != (TASK_SPAWNED | TASK_FINISHED) ||
+        async__load(&task->lock_.word, ACQUIRE) || task->join_ || task->hooks_ || self->size_)
+        return join_slowly(self, cx);
+    task_set_status(task, TASK_SPAWNED | TASK_FINISHED | TASK_CONSUMED);
+    return async_future_finish(&self->future, task->future->error);
 }
 
 static async_poll_t task_join_drop(async_task_join_t *self, async_context_t *cx) {
@@ -83,7 +93,9 @@ ASYNC_LEAF(async_task_join_t, task_join_poll, task_join_drop);
 
 async_task_join_t async__task_join_into(async_task_t *task, const void *from, void *to,
                                         size_t size) {
-    return ASYNC_NEW(async_task_join_t, .task_ = task, .from_ = from, .to_ = to, .size_ = size);
+    /* With every member named, GCC stores straight to the slot, not through a zeroed copy. */
+    return ASYNC_NEW(async_task_join_t, .task_ = task, .waker_ = async_waker_noop(), .from_ = from,
+                     .to_ = to, .size_ = size);
 }
 
 async_task_join_t async_task_join(async_task_t *task) {
