@@ -25,6 +25,7 @@ layer_folders = {
   'core': 'libasync-core',
   'time': 'libasync-time',
   'host': 'libasync-host',
+  'pool': 'libasync-host/pool',
   'net': 'libasync-net',
 }
 layers = []

@@ -1,6 +1,7 @@
 layer = {
   'description': 'The system clock, a park for threads, and blocking on a future',
   'needs': ['core', 'time'],
+  'dependencies': [dependency('threads')],
   'include': include_directories('include'),
   'sources': files(
     'src/block_on.c',
@@ -8,5 +9,6 @@ layer = {
     'src/os_linux.c',
     'src/park.c',
     'src/task_wait.c',
+    'src/thread_posix.c',
   ),
 }

@@ -9,12 +9,6 @@
 
 #if ASYNC_HOSTED
 
-#ifdef __linux__
-#define ASYNC__THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-#else
-#define ASYNC__THREAD_LOCAL _Thread_local
-#endif
-
 extern ASYNC__THREAD_LOCAL struct async_executor *async__current;
 
 static inline bool is_current(const struct async_executor *executor) {

@@ -38,6 +38,12 @@ ASYNC__BEGIN_DECLS
 
 #if ASYNC_HOSTED
 
+#ifdef __linux__
+#define ASYNC__THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#else
+#define ASYNC__THREAD_LOCAL _Thread_local
+#endif
+
 /* Waits a little for another thread, and longer as `attempt` grows from 0. */
 ASYNC__API void async__backoff(unsigned attempt);
 

@@ -1,0 +1,10 @@
+layer = {
+  'description': 'A work-stealing thread pool, and a pool for blocking calls',
+  'needs': ['core', 'time', 'host'],
+  'include': include_directories('include'),
+  'sources': files(
+    'src/idle.c',
+    'src/pool.c',
+    'src/worker.c',
+  ),
+}

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: MIT */
+/* Idle workers, and the driver that one of them runs.
+ *
+ * A worker with an empty ring searches for a while and then sleeps. Two rules strand nothing:
+ *
+ * - Whoever queues a task, or lets go of the driver, rouses a sleeper unless someone is searching.
+ * - Whoever stops searching looks again afterwards: a sleeper stays up if there is work, and the
+ * last searcher to find a task rouses a sleeper if there is more, or if the driver is unattended.
+ *
+ * Each side writes and then reads with sequential consistency, so one of them sees the other. The
+ * idle lock guards `sleepers_`, each `asleep_`, and changes to `sleeping_` and `driver_`.
+ */
+#include "pool.h"
+
+/* How long to wait before trying a driver that has failed. */
+#define DRIVER_RETRY_NS ASYNC_MS(10)
+
+static bool has_work(async_pool_t *pool) {
+    if (async__load(&pool->inbox_length_, SEQ_CST) > 0) return true;
+    for (size_t i = 0; i < pool->worker_count_; i++)
+        if (!ring_is_empty(&pool->workers_[i].ring_)) return true;
+    return false;
+}
+
+/* Under the idle lock: makes a sleeper a searcher, and returns the park that it is in. */
+static async_park_t *leave_sleepers(async_pool_t *pool, async_pool_worker_t *worker) {
+    async__list_remove(&pool->sleepers_, &worker->sleeper_);
+    worker->asleep_ = false;
+    async__fetch_add(&pool->searching_, 1, SEQ_CST);
+    async__fetch_sub(&pool->sleeping_, 1, SEQ_CST);
+    return async__load(&pool->driver_, RELAXED) == worker ? &pool->timers_.park
+                                                          : &worker->park_.park;
+}
+
+/* Takes the latest to fall asleep, and leaves the one in the driver there if there is a choice. */
+static bool rouse(async_pool_t *pool, bool despite_searchers) {
+    async_park_t *park = NULL;
+    async__lock(&pool->idle_lock_);
+    async__link_t *link = pool->sleepers_.last;
+    if (link && (despite_searchers || async__load(&pool->searching_, SEQ_CST) == 0)) {
+        async_pool_worker_t *driver = async__load(&pool->driver_, RELAXED);
+        if (driver && link == &driver->sleeper_ && link->prev) link = link->prev;
+        park = leave_sleepers(pool, ASYNC_CONTAINER_OF(link, async_pool_worker_t, sleeper_));
+    }
+    async__unlock(&pool->idle_lock_);
+    if (park) async_park_unpark(park);
+    return park != NULL;
+}
+
+void async__pool_rouse_one(async_pool_t *pool) {
+    if (pool_needs_rousing(pool)) rouse(pool, false);
+}
+
+void async__pool_rouse_all(async_pool_t *pool) {
+    while (rouse(pool, true)) {
+    }
+}
+
+void async__worker_start_searching(async_pool_worker_t *worker) {
+    worker->searching_ = true;
+    async__fetch_add(&worker->pool_->searching_, 1, SEQ_CST);
+}
+
+void async__worker_stop_searching(async_pool_worker_t *worker) {
+    async_pool_t *pool = worker->pool_;
+    worker->searching_ = false;
+    async__fetch_sub(&pool->searching_, 1, SEQ_CST);
+    if (pool_needs_rousing(pool) && (!async__load(&pool->driver_, SEQ_CST) || has_work(pool)))
+        rouse(pool, false);
+}
+
+/* These two are called under the idle lock. */
+static void try_take_driver(async_pool_worker_t *worker) {
+    worker->driving_ = !async__load(&worker->pool_->driver_, RELAXED);
+    if (worker->driving_) async__store(&worker->pool_->driver_, worker, SEQ_CST);
+}
+
+static void release_driver(async_pool_worker_t *worker) {
+    if (worker->driving_) async__store(&worker->pool_->driver_, NULL, SEQ_CST);
+    worker->driving_ = false;
+}
+
+void async__worker_sleep(async_pool_worker_t *worker) {
+    async_pool_t *pool = worker->pool_;
+    async__lock(&pool->idle_lock_);
+    async__list_push(&pool->sleepers_, &worker->sleeper_);
+    worker->asleep_ = true;
+    bool last = async__fetch_add(&pool->sleeping_, 1, SEQ_CST) + 1 == pool->worker_count_;
+    async__fetch_sub(&pool->searching_, 1, SEQ_CST);
+    try_take_driver(worker);
+    async__unlock(&pool->idle_lock_);
+
+    if (!has_work(pool) && !async__load(&pool->stopping_, SEQ_CST)) {
+        if (last && async_wait_list_length(&pool->idle_waiters_) > 0 && async__pool_is_idle(pool))
+            async_wait_list_wake_all(&pool->idle_waiters_);
+        if (!worker->driving_)
+            (void)async_park_wait(&worker->park_.park, ASYNC_FOREVER);
+        else if (async_park_wait(&pool->timers_.park, ASYNC_FOREVER) != 0)
+            (void)async_park_wait(&worker->park_.park, DRIVER_RETRY_NS);
+    }
+
+    async__lock(&pool->idle_lock_);
+    if (worker->asleep_) leave_sleepers(pool, worker);
+    release_driver(worker);
+    async__unlock(&pool->idle_lock_);
+}
+
+void async__worker_check_driver(async_pool_worker_t *worker) {
+    async_pool_t *pool = worker->pool_;
+    if (async__load(&pool->driver_, RELAXED)) return;
+    if (!pool->timers_.park.reactor && async_timers_count(&pool->timers_) == 0) return;
+    async__lock(&pool->idle_lock_);
+    try_take_driver(worker);
+    async__unlock(&pool->idle_lock_);
+    if (!worker->driving_) return;
+
+    (void)async_park_wait(&pool->timers_.park, 0);
+    async__lock(&pool->idle_lock_);
+    release_driver(worker);
+    async__unlock(&pool->idle_lock_);
+    async__pool_rouse_one(pool);
+}
+
+static bool roster_is_empty(async__roster_t *roster) {
+    async__lock(&roster->lock);
+    bool empty = !roster->tasks.first;
+    async__unlock(&roster->lock);
+    return empty;
+}
+
+bool async__pool_is_idle(async_pool_t *pool) {
+    async__lock(&pool->idle_lock_);
+    bool idle = async__load(&pool->sleeping_, RELAXED) == pool->worker_count_ &&
+                roster_is_empty(&pool->roster_);
+    for (size_t i = 0; idle && i < pool->worker_count_; i++)
+        idle = roster_is_empty(&pool->workers_[i].roster_);
+    async__unlock(&pool->idle_lock_);
+    return idle;
+}

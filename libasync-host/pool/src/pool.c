@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: MIT */
+/* The pool's life, and its tasks' admission and retirement. */
+#include "pool.h"
+
+static async_pool_t *pool_of(async_executor_t *executor) {
+    return ASYNC_CONTAINER_OF(executor, async_pool_t, executor);
+}
+
+/* Closing sets its flag and then visits each roster, so a task is either refused or visited. */
+static int pool_admit(async_executor_t *executor, async_task_t *task, async_waker_t *after) {
+    async_pool_t *pool = pool_of(executor);
+    async_pool_worker_t *worker = async__worker_current(pool);
+    async__roster_t *roster = worker ? &worker->roster_ : &pool->roster_;
+    async__store(&task->state, TASK_ACTIVE, RELAXED);
+    async__store(&task->inbox_next_, (async_task_t *)(void *)roster, RELAXED);
+
+    async__lock(&roster->lock);
+    bool closed = async__load(&pool->closed_, RELAXED);
+    if (!closed) async__list_push(&roster->tasks, &task->live_);
+    async__unlock(&roster->lock);
+    if (closed) return ASYNC_ESHUTDOWN;
+    *after = async__pool_schedule(pool, worker, task);
+    return 0;
+}
+
+/* A running task is active, so no wake can have queued it. Its release hook may spawn it again. */
+static bool pool_retire(async_executor_t *executor, async_task_t *task) {
+    async__roster_t *roster = (async__roster_t *)(void *)async__load(&task->inbox_next_, RELAXED);
+    async__worker_current(pool_of(executor))->running_ = NULL;
+    async__lock(&roster->lock);
+    async__list_remove(&roster->tasks, &task->live_);
+    async__unlock(&roster->lock);
+    return true;
+}
+
+static const async_executor_ops_t pool_ops = {
+    .wake = {.mark = async__pool_mark}, .admit = pool_admit, .retire = pool_retire};
+
+/* Joins the threads that were started, and closes the first `parks` workers' parks and the pool's.
+ */
+static void stop(async_pool_t *pool, size_t parks) {
+    async__store(&pool->stopping_, 1, SEQ_CST);
+    async__pool_rouse_all(pool);
+    for (; pool->started_ > 0; pool->started_--)
+        async__thread_join(&pool->workers_[pool->started_ - 1].thread_);
+    for (unsigned attempt = 0; async__load(&pool->unparking_, ACQUIRE) > 0; attempt++)
+        async__backoff(attempt);
+    for (size_t i = 0; i < parks; i++) async_host_park_close(&pool->workers_[i].park_);
+    async_host_park_close(&pool->park_);
+}
+
+int async_pool_init(async_pool_t *pool, async_pool_worker_t *workers, size_t count,
+                    async_park_t *driver) {
+    if (!workers || count == 0) return ASYNC_EINVAL;
+    *pool = (async_pool_t){.executor = {&pool_ops}, .workers_ = workers, .worker_count_ = count};
+    int error = async_host_park_init(&pool->park_);
+    if (error) return error;
+    async_timers_init(&pool->timers_, driver ? driver : &pool->park_.park);
+    async_timers_share(&pool->timers_);
+
+    size_t parks = 0;
+    while (!error && parks < count) {
+        workers[parks] = (async_pool_worker_t){.pool_ = pool};
+        error = async_host_park_init(&workers[parks].park_);
+        parks += !error;
+    }
+    while (!error && pool->started_ < count) {
+        async_pool_worker_t *worker = &workers[pool->started_];
+        error = async__thread_start(&worker->thread_, async__worker_main, worker);
+        pool->started_ += !error;
+    }
+    if (error) stop(pool, parks);
+    return error;
+}
+
+int async_pool_block_on(async_pool_t *pool, async_future_t *future) {
+    async_task_t task = {0};
+    if (async__current_get()) return ASYNC_EDEADLK;
+    int error = async_spawn(&pool->executor, &task, future);
+    return error ? error : async_task_wait(&task);
+}
+
+typedef struct {
+    ASYNC_FUTURE_VOID;
+    async_pool_t *pool;
+    async_waiter_t waiter;
+} idle_t;
+
+static async_poll_t idle_drop(idle_t *self, async_context_t *cx) {
+    (void)cx;
+    async_wait_list_remove(&self->pool->idle_waiters_, &self->waiter);
+    return ASYNC_READY;
+}
+
+/* A wake means that the pool was idle just then. */
+static async_poll_t idle_poll(idle_t *self, async_context_t *cx) {
+    if (async_wait_list_register(&self->pool->idle_waiters_, &self->waiter, cx->waker))
+        return ASYNC_READY;
+    return async__pool_is_idle(self->pool) ? idle_drop(self, cx) : ASYNC_PENDING;
+}
+
+ASYNC_LEAF(idle_t, idle_poll, idle_drop);
+
+int async_pool_wait_idle(async_pool_t *pool, int64_t timeout_ns) {
+    if (async__load(&pool->stopping_, RELAXED)) return 0;
+    idle_t idle = ASYNC_NEW(idle_t, .pool = pool);
+    async_timeout_t timeout = async_timeout(timeout_ns, &idle.future);
+    int error = async_block_on(&timeout.future);
+    return error == ASYNC_ETIMEDOUT ? ASYNC_EBUSY : error;
+}
+
+static void wake_roster(async_pool_t *pool, async__roster_t *roster) {
+    async__lock(&roster->lock);
+    for (async__link_t *link = roster->tasks.first; link; link = link->next)
+        async__pool_wake_quietly(pool, ASYNC_CONTAINER_OF(link, async_task_t, live_));
+    async__unlock(&roster->lock);
+}
+
+/* The workers abort each task as they meet it. Doing so here would take its lock out of order. */
+int async_pool_close(async_pool_t *pool, int64_t timeout_ns) {
+    if (async__current_get()) return ASYNC_EDEADLK;
+    if (async__load(&pool->stopping_, RELAXED)) return 0;
+    if (!async__exchange(&pool->closed_, 1, RELAXED)) {
+        wake_roster(pool, &pool->roster_);
+        for (size_t i = 0; i < pool->worker_count_; i++)
+            wake_roster(pool, &pool->workers_[i].roster_);
+        async__pool_rouse_one(pool);
+    }
+    int error = async_pool_wait_idle(pool, timeout_ns);
+    if (!error) stop(pool, pool->worker_count_);
+    return error;
+}

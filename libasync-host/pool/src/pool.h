@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+/* What the files of the work-stealing pool share.
+ *
+ * A task's `state` is 0 while it waits, and ACTIVE from a wake until a poll leaves it Pending;
+ * whoever sets that bit queues it. A wake of an active task sets WOKEN, which earns it another
+ * poll.
+ *
+ * A runnable task is in a worker's ring or in the pool's inbox. Every live task is also on the
+ * roster of the thread that spawned it, whose address it keeps in `inbox_next_`.
+ *
+ * Locks are taken in the order roster, inbox; and idle, roster.
+ */
+#ifndef LIBASYNC_PRIVATE_POOL_H
+#define LIBASYNC_PRIVATE_POOL_H
+
+#include "ring.h"
+#include <libasync/internal/list.h>
+
+enum { TASK_ACTIVE = 1, TASK_WOKEN = 2 };
+
+/* worker.c: queues and the loop. */
+
+void async__worker_main(void *worker);
+
+/* This thread's worker, if it belongs to `pool`. */
+async_pool_worker_t *async__worker_current(const async_pool_t *pool);
+
+/* Queues an active task. Returns what to wake outside the caller's locks. */
+async_waker_t async__pool_schedule(async_pool_t *pool, async_pool_worker_t *worker,
+                                   async_task_t *task);
+
+async_waker_t async__pool_mark(uintptr_t tag);
+
+/* Wakes a task without rousing anyone. */
+void async__pool_wake_quietly(async_pool_t *pool, async_task_t *task);
+
+/* idle.c: who searches, who sleeps, and who runs the driver. */
+
+/* Whether new work would go unseen unless a sleeper is roused. */
+static inline bool pool_needs_rousing(async_pool_t *pool) {
+    return async__load(&pool->sleeping_, SEQ_CST) > 0 &&
+           async__load(&pool->searching_, SEQ_CST) == 0;
+}
+
+void async__pool_rouse_one(async_pool_t *pool);
+void async__pool_rouse_all(async_pool_t *pool);
+void async__worker_start_searching(async_pool_worker_t *worker);
+void async__worker_stop_searching(async_pool_worker_t *worker);
+
+/* For a searcher. It is one again on return. */
+void async__worker_sleep(async_pool_worker_t *worker);
+
+/* For a busy worker: runs the driver without sleeping, unless someone else has it. */
+void async__worker_check_driver(async_pool_worker_t *worker);
+
+/* Whether every worker sleeps and no task is live. */
+bool async__pool_is_idle(async_pool_t *pool);
+
+#endif

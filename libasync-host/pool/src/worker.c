@@ -1,0 +1,194 @@
+/* SPDX-License-Identifier: MIT */
+/* Queueing tasks, finding them and running them. */
+#include "pool.h"
+
+enum {
+    CHECK_INTERVAL = 64, /* polls between looks at the driver and the inbox */
+    SEARCH_PASSES = 8,   /* over the other workers, before sleeping */
+    SEARCH_PAUSES = 32,  /* between passes */
+    BATCH_SIZE = ASYNC__RING_SIZE / 2
+};
+
+static ASYNC__THREAD_LOCAL async_pool_worker_t *current;
+
+async_pool_worker_t *async__worker_current(const async_pool_t *pool) {
+    return current && current->pool_ == pool ? current : NULL;
+}
+
+static void inbox_append(async_pool_t *pool, async_task_t *const *tasks, size_t count) {
+    for (size_t i = 1; i < count; i++) tasks[i - 1]->next = tasks[i];
+    async__lock(&pool->inbox_lock_);
+    uintptr_t length = async__load(&pool->inbox_length_, RELAXED);
+    *(length ? &pool->last_inbox_->next : &pool->first_inbox_) = tasks[0];
+    pool->last_inbox_ = tasks[count - 1];
+    async__store(&pool->inbox_length_, length + count, SEQ_CST);
+    async__unlock(&pool->inbox_lock_);
+}
+
+/* Takes this worker's share of the inbox, up to `most`. */
+static size_t inbox_take(async_pool_t *pool, async_task_t **taken, size_t most) {
+    if (async__load(&pool->inbox_length_, RELAXED) == 0) return 0;
+    async__lock(&pool->inbox_lock_);
+    uintptr_t length = async__load(&pool->inbox_length_, RELAXED);
+    size_t count = (length + pool->worker_count_ - 1) / pool->worker_count_;
+    if (count > most) count = most;
+    for (size_t i = 0; i < count; i++) {
+        taken[i] = pool->first_inbox_;
+        pool->first_inbox_ = taken[i]->next;
+    }
+    async__store(&pool->inbox_length_, length - count, RELAXED);
+    async__unlock(&pool->inbox_lock_);
+    return count;
+}
+
+/* The older half goes to the inbox, followed by `task`. */
+ASYNC__NOINLINE static void overflow(async_pool_worker_t *worker, async_task_t *task) {
+    async_task_t *tasks[BATCH_SIZE + 1];
+    size_t count = ring_take_half(&worker->ring_, tasks);
+    tasks[count] = task;
+    inbox_append(worker->pool_, tasks, count + 1);
+}
+
+static void push(async_pool_worker_t *worker, async_task_t *task, bool announce) {
+    if (ASYNC__UNLIKELY(!ring_push(&worker->ring_, task, announce))) overflow(worker, task);
+}
+
+static void rouse_from_worker(void *data, uintptr_t tag) {
+    (void)data;
+    async__pool_rouse_one((async_pool_t *)tag);
+}
+
+static void rouse_from_outside(void *data, uintptr_t tag) {
+    rouse_from_worker(data, tag);
+    async__fetch_sub(&((async_pool_t *)tag)->unparking_, 1, RELEASE);
+}
+
+static const async_wake_target_t from_worker = {.wake = rouse_from_worker};
+static const async_wake_target_t from_outside = {.wake = rouse_from_outside};
+
+/* A worker that is in the driver looks for help when it comes out. Another thread is counted from
+ * before the task can run, and so before the pool can close, until it has finished rousing. */
+async_waker_t async__pool_schedule(async_pool_t *pool, async_pool_worker_t *worker,
+                                   async_task_t *task) {
+    if (worker) {
+        push(worker, task, true);
+        bool rouse = !worker->driving_ && pool_needs_rousing(pool);
+        return rouse ? async_waker(&from_worker, (uintptr_t)pool) : async_waker_noop();
+    }
+    async__fetch_add(&pool->unparking_, 1, RELAXED);
+    inbox_append(pool, &task, 1);
+    return async_waker(&from_outside, (uintptr_t)pool);
+}
+
+/* Returns whether the caller must queue the task. Every wake writes, even one that changes nothing,
+ * so that the poll which it earns acquires what was done before it. */
+static bool activate(async_task_t *task) {
+    uintptr_t state = async__load(&task->state, RELAXED);
+    while (!async__cas(&task->state, &state, state ? TASK_ACTIVE | TASK_WOKEN : TASK_ACTIVE,
+                       ACQ_REL, RELAXED)) {
+    }
+    return state == 0;
+}
+
+async_waker_t async__pool_mark(uintptr_t tag) {
+    async_task_t *task = (async_task_t *)tag;
+    async_pool_t *pool = ASYNC_CONTAINER_OF(task->executor, async_pool_t, executor);
+    async_pool_worker_t *worker = async__worker_current(pool);
+    if (worker && worker->running_ == task) {
+        worker->requeue_ = true;
+        return async_waker_noop();
+    }
+    return activate(task) ? async__pool_schedule(pool, worker, task) : async_waker_noop();
+}
+
+void async__pool_wake_quietly(async_pool_t *pool, async_task_t *task) {
+    if (activate(task)) inbox_append(pool, &task, 1);
+}
+
+static void run(async_pool_worker_t *worker, async_task_t *task, async_context_t *cx) {
+    if (async__load(&task->state, RELAXED) & TASK_WOKEN)
+        (void)async__exchange(&task->state, TASK_ACTIVE, ACQUIRE);
+    worker->running_ = task;
+    if (ASYNC__UNLIKELY(async__load(&worker->pool_->closed_, RELAXED))) async_task_abort(task);
+    worker->requeue_ = false;
+    bool finished = async_task_run(task, cx);
+    worker->running_ = NULL;
+    if (finished) return;
+
+    uintptr_t active = TASK_ACTIVE;
+    if (!worker->requeue_ && async__cas(&task->state, &active, 0, RELEASE, RELAXED)) return;
+    /* Alone in the ring, it runs next. Behind another task, it must be there for others to see. */
+    bool behind = !ring_is_empty(&worker->ring_);
+    push(worker, task, behind);
+    if (behind) async__pool_rouse_one(worker->pool_);
+}
+
+/* Queues all of a batch but its first task, which it returns. */
+static async_task_t *unpack(async_pool_worker_t *worker, async_task_t **batch, size_t count) {
+    for (size_t i = 1; i < count; i++) push(worker, batch[i], i + 1 == count);
+    return count ? batch[0] : NULL;
+}
+
+/* A lone task is usually about to be run by its worker, so the first pass leaves it there. */
+static size_t steal(async_pool_worker_t *worker, async_task_t **batch, bool even_lone) {
+    async_pool_t *pool = worker->pool_;
+    size_t index = (size_t)(worker - pool->workers_);
+    for (size_t others = pool->worker_count_ - 1; others > 0; others--) {
+        index = index + 1 < pool->worker_count_ ? index + 1 : 0;
+        async__ring_t *ring = &pool->workers_[index].ring_;
+        if (!even_lone && async__load(&ring->tail, RELAXED) - async__load(&ring->head, RELAXED) < 2)
+            continue;
+        size_t count = ring_take_half(ring, batch);
+        if (count) return count;
+    }
+    return 0;
+}
+
+static async_task_t *search(async_pool_worker_t *worker) {
+    async_task_t *batch[BATCH_SIZE];
+    for (int pass = 0; pass < SEARCH_PASSES; pass++) {
+        size_t count = inbox_take(worker->pool_, batch, BATCH_SIZE);
+        if (!count) count = steal(worker, batch, pass > 0);
+        if (count) return unpack(worker, batch, count);
+        for (int i = 0; i < SEARCH_PAUSES; i++) async__backoff(0);
+    }
+    return NULL;
+}
+
+/* For a worker whose ring is empty. Returns NULL when the pool stops. */
+static async_task_t *find(async_pool_worker_t *worker) {
+    async_task_t *task = NULL;
+    async__worker_start_searching(worker);
+    while (!task && !async__load(&worker->pool_->stopping_, RELAXED)) {
+        task = search(worker);
+        if (task) break;
+        async__worker_sleep(worker);
+        task = ring_pop(&worker->ring_);
+    }
+    async__worker_stop_searching(worker);
+    return task;
+}
+
+/* Keeps a worker that is never out of tasks from starving the driver and the inbox. */
+static void look_around(async_pool_worker_t *worker) {
+    async_task_t *batch[CHECK_INTERVAL / 2];
+    async__worker_check_driver(worker);
+    size_t count = inbox_take(worker->pool_, batch, CHECK_INTERVAL / 2);
+    for (size_t i = 0; i < count; i++) push(worker, batch[i], i + 1 == count);
+    if (count) async__pool_rouse_one(worker->pool_);
+}
+
+void async__worker_main(void *data) {
+    async_pool_worker_t *worker = data;
+    async_pool_t *pool = worker->pool_;
+    async_context_t cx = {.timers = &pool->timers_, .reactor = pool->timers_.park.reactor};
+    current = worker;
+    async__current_set(&pool->executor);
+    for (unsigned polls = 1;; polls++) {
+        if (polls % CHECK_INTERVAL == 0) look_around(worker);
+        async_task_t *task = ring_pop(&worker->ring_);
+        if (!task) task = find(worker);
+        if (!task) return;
+        run(worker, task, &cx);
+    }
+}
