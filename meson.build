@@ -24,6 +24,7 @@ system_args = host_machine.system() == 'windows' ? ['-D_WIN32_WINNT=0x0A00'] : [
 layer_folders = {
   'core': 'libasync-core',
   'time': 'libasync-time',
+  'sync': 'libasync-sync',
   'host': 'libasync-host',
   'pool': 'libasync-host/pool',
   'net': 'libasync-net',

@@ -10,3 +10,5 @@ if 'net' in layers
     'echo-server': executable('echo-server', 'echo-server.c', dependencies: server_options_dep),
   }
 endif
+
+subdir('foreign')

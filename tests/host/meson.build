@@ -1,1 +1,2 @@
 suite_hosted_programs = ['block_on', 'threads']
+subdir('foreign')

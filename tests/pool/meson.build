@@ -1,0 +1,2 @@
+subdir('offload')
+subdir('stealing')

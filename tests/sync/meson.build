@@ -1,0 +1,3 @@
+subdir('channels')
+subdir('locks')
+subdir('stress')
