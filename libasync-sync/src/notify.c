@@ -1,2 +1,86 @@
 /* SPDX-License-Identifier: MIT */
+/* Notifications. The permit of an async_notify_one() is in the notify, or in the future that it
+ * chose, until a poll uses it up or a drop offers it again. The notify's lock guards both places.
+ */
+#include <libasync/internal/wake.h>
 #include <libasync/notify.h>
+
+/* A future's step. NOTIFIED is out of the queue, and has yet to report it. */
+enum { WAIT_NEW, WAIT_QUEUED, WAIT_NOTIFIED };
+
+/* Under the lock. */
+static async_waker_t offer_permit(async_notify_t *notify) {
+    async_waiter_t *waiter = async__waiter_first(&notify->waiters_);
+    if (!waiter) {
+        notify->permit_ = true;
+        return async_waker_noop();
+    }
+    ASYNC_CONTAINER_OF(waiter, async_notify_wait_t, waiter_)->permit_ = true;
+    return async__waiter_wake(&notify->waiters_, waiter);
+}
+
+void async_notify_one(async_notify_t *notify) {
+    async__lock(&notify->lock_);
+    async_waker_t after = offer_permit(notify);
+    async__unlock(&notify->lock_);
+    async__wake_after(after);
+}
+
+void async_notify_all(async_notify_t *notify) {
+    async__wakes_t wakes = {0};
+    async__lock(&notify->lock_);
+    async__wakes_add_all(&wakes, &notify->waiters_);
+    async__unlock(&notify->lock_);
+    async__wakes_flush(&wakes);
+}
+
+/* Under the lock: whether the future has been notified. */
+static bool take_notification(async_notify_wait_t *self) {
+    if (self->future.step == WAIT_QUEUED) return async__waiter_take_wake(&self->waiter_);
+    self->permit_ = self->notify_->permit_;
+    self->notify_->permit_ = false;
+    return self->permit_;
+}
+
+static void advance(async_notify_wait_t *self, async_waker_t waker) {
+    async_notify_t *notify = self->notify_;
+    async_waker_t spare = async_waker_clone(waker);
+    async__lock(&notify->lock_);
+    bool notified = take_notification(self);
+    if (!notified) async__waiter_enqueue(&notify->waiters_, &self->waiter_, &spare);
+    async__unlock(&notify->lock_);
+    self->future.step = notified ? WAIT_NOTIFIED : WAIT_QUEUED;
+    async_waker_drop(spare);
+    if (notified) async__waker_clear(&self->waiter_.waker_);
+}
+
+void async_notify_listen(async_notify_wait_t *wait) {
+    if (!wait->future.ops) async__future_misused(&wait->future);
+    if (wait->future.step == WAIT_NEW) advance(wait, async_waker_noop());
+}
+
+/* The budget delays only the report, so that no async_notify_all() is missed for want of it. */
+static async_poll_t wait_poll(async_notify_wait_t *self, async_context_t *cx) {
+    if (self->future.step != WAIT_NOTIFIED) advance(self, cx->waker);
+    return self->future.step == WAIT_NOTIFIED && async_context_spend(cx) ? ASYNC_READY
+                                                                         : ASYNC_PENDING;
+}
+
+static async_poll_t wait_drop(async_notify_wait_t *self, async_context_t *cx) {
+    async_notify_t *notify = self->notify_;
+    (void)cx;
+    if (self->future.step == WAIT_NEW) return ASYNC_READY;
+    async__lock(&notify->lock_);
+    (void)async__waiter_leave(&notify->waiters_, &self->waiter_);
+    async_waker_t after = self->permit_ ? offer_permit(notify) : async_waker_noop();
+    async__unlock(&notify->lock_);
+    async__wake_after(after);
+    async__waker_clear(&self->waiter_.waker_);
+    return ASYNC_READY;
+}
+
+ASYNC_LEAF(async_notify_wait_t, wait_poll, wait_drop);
+
+async_notify_wait_t async_notify_wait(async_notify_t *notify) {
+    return ASYNC_NEW(async_notify_wait_t, .notify_ = notify);
+}
