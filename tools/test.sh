@@ -4,6 +4,8 @@
 source tools/common.sh
 
 need_toolchain g++ libcmocka-dev
+# Only the examples of foreign loops use these, so only CI insists on them.
+[[ ${CI-} != true ]] || need_packages libuv1-dev libglib2.0-dev
 options=(-Dtests=enabled)
 [[ ${CI-} != true ]] || options+=(-Dwerror=true)
 echo "Building in build/"

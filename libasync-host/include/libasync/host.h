@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /** @file
- * libasync-host: the system's clock, a park for threads, and calls that block a thread.
+ * libasync-host: the system's clock, a park for threads, foreign loops, and calls that block.
  *
  *     int main(void) {
  *         async_sleep_t sleep = async_sleep(ASYNC_MS(10));
@@ -10,25 +10,11 @@
 #ifndef LIBASYNC_HOST_H
 #define LIBASYNC_HOST_H
 
+#include <libasync/foreign.h>
+#include <libasync/host_park.h>
 #include <libasync/time.h>
 
 ASYNC__BEGIN_DECLS
-
-/** Nanoseconds on the system's monotonic clock. Callable from any thread. */
-ASYNC__API int64_t async_host_now(void);
-
-/** A park that puts its thread to sleep, on the clock of async_host_now(). It stays put. */
-typedef struct async_host_park {
-    async_park_t park; /**< Give this to an executor or a timer queue. */
-    ASYNC__ATOMIC(uint32_t) state_;
-    ASYNC__SPARE(3)
-} async_host_park_t;
-
-/** Prepares `park`. Returns 0, or the system's error, after which there is nothing to close. */
-ASYNC__API ASYNC__MUST_USE int async_host_park_init(async_host_park_t *park);
-
-/** Frees `park`, once its executor is closed. Closing it under a parked thread panics. */
-ASYNC__API void async_host_park_close(async_host_park_t *park);
 
 /**
  * Runs `future` to its end on this thread, with an executor and timers of its own, and returns its
