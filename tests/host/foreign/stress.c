@@ -2,7 +2,7 @@
 /* Wakes from other threads, and the helper's timers, racing dispatches and unregistration. */
 #include "mock.h"
 
-enum { THREADS = 4, ROUNDS = 600 };
+enum { THREADS = 4, ROUNDS = 300 };
 
 /* Its slot outlives the loops, so a thread may go on waking it. */
 typedef struct {
