@@ -1,2 +1,255 @@
 /* SPDX-License-Identifier: MIT */
+/* Channels: a ring and two queues of waiters under one lock, taken once for each operation.
+ *
+ * Waking a waiter moves no data. It sets a slot or an item aside, in `owed_slots` or `owed_items`,
+ * which the waiter claims in its next poll or offers to the next when it is dropped. So senders are
+ * queued only while every free slot is owed, and receivers only while every item is.
+ *
+ * Closing wakes all senders, and `owed_slots` means nothing afterwards. Receivers are told only
+ * when the ring is empty too, since an item that is owed may yet be handed on to them.
+ */
+#include "item.h"
 #include <libasync/channel.h>
+#include <libasync/internal/wake.h>
+
+/* A future's `step`. One that has never waited is dropped without a touch of the channel. */
+enum { FRESH, HAS_WAITED };
+
+int async__channel_init(async__channel_t *channel, void *storage, size_t size, size_t capacity) {
+    size_t bytes;
+    if (!storage || __builtin_mul_overflow(size, capacity, &bytes) || bytes == 0)
+        return ASYNC_EINVAL;
+    *channel = (async__channel_t){.storage = storage, .item_size = size, .capacity = capacity};
+    return 0;
+}
+
+static inline void lock_for_items(async__channel_t *channel, size_t size) {
+    async__lock(&channel->lock);
+    if (ASYNC__LIKELY(channel->item_size == size)) return;
+    async__unlock(&channel->lock);
+    ASYNC_PANIC("this channel has no storage of its item type: call async_channel_init first");
+}
+
+/* The index `distance` slots after the head, for a distance of at most one lap. */
+static inline size_t index_after_head(const async__channel_t *channel, size_t distance) {
+    size_t index = channel->head + distance;
+    return index < channel->capacity ? index : index - channel->capacity;
+}
+
+static inline char *slot_at(const async__channel_t *channel, size_t index) {
+    return (char *)channel->storage + index * channel->item_size;
+}
+
+/* Sets one slot or item aside for the first of `waiters`, if there is one. */
+static inline async_waker_t offer(async__list_t *waiters, size_t *owed) {
+    if (!waiters->first) return async_waker_noop();
+    ++*owed;
+    return async__waiter_wake(waiters, async__waiter_first(waiters));
+}
+
+static inline int check_room(const async__channel_t *channel) {
+    if (channel->closed) return ASYNC_ECLOSED;
+    return channel->length + channel->owed_slots < channel->capacity ? 0 : ASYNC_EFULL;
+}
+
+static inline int check_items(const async__channel_t *channel) {
+    if (channel->length > channel->owed_items) return 0;
+    return channel->closed && channel->length == 0 ? ASYNC_ECLOSED : ASYNC_EEMPTY;
+}
+
+static inline void push_and_unlock(async__channel_t *channel, const void *item) {
+    char *slot = slot_at(channel, index_after_head(channel, channel->length));
+    copy_item(slot, item, channel->item_size);
+    channel->length++;
+    async_waker_t after = offer(&channel->receivers, &channel->owed_items);
+    async__unlock(&channel->lock);
+    async__wake_after(after);
+}
+
+/* Wakes whoever can go on, where that may be several. */
+static ASYNC__NOINLINE void settle_and_unlock(async__channel_t *channel) {
+    async__wakes_t wakes = {0};
+    while (channel->senders.first && check_room(channel) != ASYNC_EFULL) {
+        channel->owed_slots++;
+        async__wakes_add(&wakes, &channel->senders, async__waiter_first(&channel->senders));
+    }
+    if (check_items(channel) == ASYNC_ECLOSED) async__wakes_add_all(&wakes, &channel->receivers);
+    async__unlock(&channel->lock);
+    async__wakes_flush(&wakes);
+}
+
+static inline void pop_and_unlock(async__channel_t *channel, void *item) {
+    copy_item(item, slot_at(channel, channel->head), channel->item_size);
+    channel->head = index_after_head(channel, 1);
+    channel->length--;
+    if (ASYNC__UNLIKELY(channel->closed)) {
+        settle_and_unlock(channel);
+        return;
+    }
+    async_waker_t after = offer(&channel->senders, &channel->owed_slots);
+    async__unlock(&channel->lock);
+    async__wake_after(after);
+}
+
+static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+
+static ASYNC__NOINLINE size_t pop_many_and_unlock(async__channel_t *channel, char *items,
+                                                  size_t most) {
+    size_t size = channel->item_size;
+    size_t count = smaller(most, channel->length - channel->owed_items);
+    size_t unwrapped = smaller(count, channel->capacity - channel->head);
+    __builtin_memcpy(items, slot_at(channel, channel->head), unwrapped * size);
+    __builtin_memcpy(items + unwrapped * size, channel->storage, (count - unwrapped) * size);
+    channel->head = index_after_head(channel, count);
+    channel->length -= count;
+    settle_and_unlock(channel);
+    return count;
+}
+
+int async__channel_try_send(async__channel_t *channel, const void *item, size_t size) {
+    lock_for_items(channel, size);
+    int error = check_room(channel);
+    if (error)
+        async__unlock(&channel->lock);
+    else
+        push_and_unlock(channel, item);
+    return error;
+}
+
+int async__channel_try_receive(async__channel_t *channel, void *item, size_t size) {
+    lock_for_items(channel, size);
+    int error = check_items(channel);
+    if (error)
+        async__unlock(&channel->lock);
+    else
+        pop_and_unlock(channel, item);
+    return error;
+}
+
+bool async__channel_close(async__channel_t *channel) {
+    async__lock(&channel->lock);
+    bool first = !channel->closed;
+    channel->closed = true;
+    settle_and_unlock(channel);
+    return first;
+}
+
+bool async__channel_is_closed(async__channel_t *channel) {
+    async__lock(&channel->lock);
+    bool closed = channel->closed;
+    async__unlock(&channel->lock);
+    return closed;
+}
+
+size_t async__channel_length(async__channel_t *channel) {
+    async__lock(&channel->lock);
+    size_t length = channel->length;
+    async__unlock(&channel->lock);
+    return length;
+}
+
+size_t async__channel_capacity(const async__channel_t *channel) { return channel->capacity; }
+
+/* Ends a poll that has unlocked and is Ready. */
+static inline async_poll_t finish(async_future_t *future, async_waiter_t *waiter,
+                                  async_waker_t spare, int error) {
+    async_waker_drop(spare);
+    if (future->step == HAS_WAITED) async__waker_clear(&waiter->waker_);
+    future->error = error;
+    return ASYNC_READY;
+}
+
+static inline async_poll_t wait_and_unlock(async__channel_t *channel, async__list_t *waiters,
+                                           async_future_t *future, async_waiter_t *waiter,
+                                           async_waker_t spare) {
+    future->step = HAS_WAITED;
+    async__waiter_enqueue(waiters, waiter, &spare);
+    async__unlock(&channel->lock);
+    async_waker_drop(spare);
+    return ASYNC_PENDING;
+}
+
+/* Once the channel is closed and empty, a wake may have come with nothing owed. */
+static inline void return_item(async__channel_t *channel) {
+    if (channel->length > 0) channel->owed_items--;
+}
+
+static async_poll_t send_poll(async_channel_send_t *self, async_context_t *cx) {
+    async__channel_t *channel = self->channel_;
+    if (!async_context_spend(cx)) return ASYNC_PENDING;
+    async_waker_t spare = async_waker_clone(cx->waker);
+    lock_for_items(channel, self->size_);
+    if (async__waiter_take_wake(&self->waiter_)) channel->owed_slots--;
+    int error = check_room(channel);
+    if (error == ASYNC_EFULL)
+        return wait_and_unlock(channel, &channel->senders, &self->future, &self->waiter_, spare);
+    if (error)
+        async__unlock(&channel->lock);
+    else
+        push_and_unlock(channel, self->item_);
+    return finish(&self->future, &self->waiter_, spare, error);
+}
+
+static async_poll_t send_drop(async_channel_send_t *self, async_context_t *cx) {
+    async__channel_t *channel = self->channel_;
+    (void)cx;
+    if (self->future.step == FRESH) return ASYNC_READY;
+    async__lock(&channel->lock);
+    if (async__waiter_leave(&channel->senders, &self->waiter_)) channel->owed_slots--;
+    settle_and_unlock(channel);
+    async__waker_clear(&self->waiter_.waker_);
+    return ASYNC_READY;
+}
+
+ASYNC_LEAF(async_channel_send_t, send_poll, send_drop);
+
+async_channel_send_t async__channel_send(async__channel_t *channel, const void *item, size_t size) {
+    return ASYNC_NEW(async_channel_send_t, .channel_ = channel, .item_ = item, .size_ = size,
+                     .waiter_ = {{NULL, NULL}, {NULL, 0}, ASYNC__WAITER_IDLE});
+}
+
+static async_poll_t receive_poll(async_channel_receive_t *self, async_context_t *cx) {
+    async__channel_t *channel = self->channel_;
+    if (self->most_ == 0) return async_future_finish(&self->future, ASYNC_EINVAL);
+    if (!async_context_spend(cx)) return ASYNC_PENDING;
+    async_waker_t spare = async_waker_clone(cx->waker);
+    lock_for_items(channel, self->size_);
+    if (async__waiter_take_wake(&self->waiter_)) return_item(channel);
+    int error = check_items(channel);
+    if (error == ASYNC_EEMPTY)
+        return wait_and_unlock(channel, &channel->receivers, &self->future, &self->waiter_, spare);
+    if (error) {
+        async__unlock(&channel->lock);
+    } else if (self->most_ == 1) {
+        pop_and_unlock(channel, self->items_);
+        self->out = 1;
+    } else {
+        self->out = pop_many_and_unlock(channel, self->items_, self->most_);
+    }
+    return finish(&self->future, &self->waiter_, spare, error);
+}
+
+static async_poll_t receive_drop(async_channel_receive_t *self, async_context_t *cx) {
+    async__channel_t *channel = self->channel_;
+    async_waker_t after = async_waker_noop();
+    (void)cx;
+    if (self->future.step == FRESH) return ASYNC_READY;
+    async__lock(&channel->lock);
+    if (async__waiter_leave(&channel->receivers, &self->waiter_)) {
+        return_item(channel);
+        after = offer(&channel->receivers, &channel->owed_items);
+    }
+    async__unlock(&channel->lock);
+    async__wake_after(after);
+    async__waker_clear(&self->waiter_.waker_);
+    return ASYNC_READY;
+}
+
+ASYNC_LEAF(async_channel_receive_t, receive_poll, receive_drop);
+
+async_channel_receive_t async__channel_receive(async__channel_t *channel, void *items, size_t size,
+                                               size_t most) {
+    return ASYNC_NEW(async_channel_receive_t, .out = 0, .channel_ = channel, .items_ = items,
+                     .size_ = size, .most_ = most,
+                     .waiter_ = {{NULL, NULL}, {NULL, 0}, ASYNC__WAITER_IDLE});
+}
