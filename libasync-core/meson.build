@@ -11,6 +11,7 @@ layer = {
     'src/hooks.c',
     'src/join.c',
     'src/local.c',
+    'src/parallel.c',
     'src/select.c',
     'src/slab.c',
     'src/task.c',

@@ -10,6 +10,7 @@
 #include <libasync/group.h>
 #include <libasync/join.h>
 #include <libasync/local.h>
+#include <libasync/parallel.h>
 #include <libasync/select.h>
 #include <libasync/slab.h>
 #include <libasync/wait.h>

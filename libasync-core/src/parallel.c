@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: MIT */
+/* The parallel join, and run-on, which is such a join of one.
+ *
+ * Each node is a future round one child, and runs as a task of the join's group. The nodes keep the
+ * score and abort the group themselves, so the task that awaits the join is woken only at the end.
+ * The lock guards the tally until the group has finished.
+ */
+#include "siblings.h"
+#include <libasync/internal/port.h>
+#include <libasync/parallel.h>
+
+enum { JOIN_NEW, JOIN_STARTED };
+
+/* Counts a child that ended with `error`, and returns whether that stops the rest. */
+static bool record_end(async_join_parallel_t *join, int error) {
+    async__tally_t *tally = &join->tally_;
+    async__lock(&join->lock_);
+    tally->succeeded += error == 0;
+    if (!tally->error && !(tally->stopping && error == ASYNC_ECANCELED)) tally->error = error;
+    bool decides = !tally->stopping && (tally->mode == ASYNC_JOIN_FIRST_END ||
+                                        (tally->mode == ASYNC_JOIN_FIRST_ERROR && error));
+    if (decides) tally->stopping = tally->decided = true;
+    async__unlock(&join->lock_);
+    return decides;
+}
+
+static async_poll_t node_advance(async_parallel_node_t *self, bool dropping, async_context_t *cx) {
+    async_join_parallel_t *join = self->join_;
+    const struct async__binding *outer = cx->locals_;
+    cx->locals_ = join->locals_;
+    async_poll_t poll =
+        dropping ? async_future_drop(self->child_, cx) : async_future_poll(self->child_, cx);
+    cx->locals_ = outer;
+    if (poll == ASYNC_READY && record_end(join, self->child_->error))
+        async_group_abort(&join->group_);
+    return poll;
+}
+
+static async_poll_t node_poll(async_parallel_node_t *self, async_context_t *cx) {
+    return node_advance(self, false, cx);
+}
+
+static async_poll_t node_drop(async_parallel_node_t *self, async_context_t *cx) {
+    return node_advance(self, true, cx);
+}
+
+ASYNC_LEAF(async_parallel_node_t, node_poll, node_drop);
+
+static void prepare(async_join_parallel_t *self, const async_context_t *cx) {
+    self->future.step = JOIN_STARTED;
+    self->locals_ = cx->locals_;
+    self->group_ = async_group(0);
+    for (size_t i = 0; i < self->children_.count; i++)
+        self->nodes_[i] = (async_parallel_node_t){
+            .future_ = ASYNC__FUTURE_INIT(&async__ops_async_parallel_node_t),
+            .child_ = async_futures_at(&self->children_, i),
+            .join_ = self};
+}
+
+static void spawn_all(async_join_parallel_t *self) {
+    for (; self->spawned_ < self->children_.count; self->spawned_++) {
+        async_parallel_node_t *node = &self->nodes_[self->spawned_];
+        self->refusal_ =
+            async_group_spawn(&self->group_, self->executor_, &node->task_, &node->future_);
+        if (self->refusal_) return;
+    }
+}
+
+static async_poll_t finish(async_join_parallel_t *self) {
+    const async__tally_t *tally = &self->tally_;
+    int error = tally->error;
+    if (!error && !tally->decided && tally->succeeded < self->children_.count)
+        error = ASYNC_ECANCELED;
+    if (error == ASYNC_ECANCELED && self->refusal_) error = self->refusal_;
+    self->out = tally->succeeded;
+    return async_future_finish(&self->future, error);
+}
+
+static async_poll_t parallel_drop(async_join_parallel_t *self, async_context_t *cx) {
+    if (self->future.step == JOIN_NEW) prepare(self, cx);
+    async__lock(&self->lock_);
+    self->tally_.stopping = true;
+    async__unlock(&self->lock_);
+
+    uint32_t budget = cx->budget;
+    bool all_ended = async_future_drop(&self->group_.future, cx) == ASYNC_READY;
+    for (size_t i = self->spawned_; i < self->children_.count; i++)
+        all_ended &= advance_sibling(&self->nodes_[i].future_, true, budget, cx) == ASYNC_READY;
+    return all_ended ? finish(self) : ASYNC_PENDING;
+}
+
+static async_poll_t parallel_poll(async_join_parallel_t *self, async_context_t *cx) {
+    if (self->future.step == JOIN_NEW) {
+        prepare(self, cx);
+        spawn_all(self);
+    }
+    if (self->refusal_) return parallel_drop(self, cx);
+    if (async_future_poll(&self->group_.future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+    return finish(self);
+}
+
+ASYNC_LEAF(async_join_parallel_t, parallel_poll, parallel_drop);
+
+async_join_parallel_t async_join_parallel(struct async_executor *executor, async_futures_t children,
+                                          async_parallel_node_t *nodes, async_join_mode_t mode) {
+    return ASYNC_NEW(async_join_parallel_t, .executor_ = executor, .children_ = children,
+                     .nodes_ = nodes, .tally_ = {.mode = (uint8_t)mode});
+}
+
+/* A future may be moved until it is polled, so the join learns these addresses only then. */
+static async_future_t *join_of(async_run_on_t *self) {
+    if (!self->join_.nodes_) {
+        self->join_.children_ = async_futures_from(&self->child_, 1);
+        self->join_.nodes_ = &self->node_;
+    }
+    return &self->join_.future;
+}
+
+static async_poll_t run_on_poll(async_run_on_t *self, async_context_t *cx) {
+    if (async_future_poll(join_of(self), cx) == ASYNC_PENDING) return ASYNC_PENDING;
+    return async_future_finish(&self->future, self->join_.error);
+}
+
+static async_poll_t run_on_drop(async_run_on_t *self, async_context_t *cx) {
+    if (async_future_drop(join_of(self), cx) == ASYNC_PENDING) return ASYNC_PENDING;
+    return async_future_finish(&self->future, self->join_.error);
+}
+
+ASYNC_LEAF(async_run_on_t, run_on_poll, run_on_drop);
+
+async_run_on_t async_run_on(struct async_executor *executor, async_future_t *child) {
+    return ASYNC_NEW(async_run_on_t, .child_ = child,
+                     .join_ = ASYNC_NEW(async_join_parallel_t, .executor_ = executor,
+                                        .tally_ = {.mode = ASYNC_JOIN_ALL}));
+}
