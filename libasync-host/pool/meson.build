@@ -3,6 +3,8 @@ layer = {
   'needs': ['core', 'time', 'host'],
   'include': include_directories('include'),
   'sources': files(
+    'src/blocking.c',
+    'src/blocking_pool.c',
     'src/idle.c',
     'src/pool.c',
     'src/worker.c',

@@ -1,0 +1,8 @@
+suite_programs += ['offload/combined', 'offload/parallel']
+suite_hosted_programs += [
+  'offload/blocking',
+  'offload/blocking_close',
+  'offload/job',
+  'offload/parallel_pool',
+  'offload/stress',
+]

@@ -5,6 +5,7 @@
 #ifndef LIBASYNC_POOL_H
 #define LIBASYNC_POOL_H
 
+#include <libasync/blocking.h>
 #include <libasync/thread_pool.h>
 
 #endif
