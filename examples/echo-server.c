@@ -77,7 +77,7 @@ ASYNC_FN(server_t) {
 
 int main(int argc, char **argv) {
     static client_t clients[MAX_CONNECTIONS];
-    options_t options = options_parse("echo-server", 7000, argc, argv);
+    options_t options = options_parse("echo-server", "pbt", 7000, argc, argv);
     async_runtime_t runtime;
     server_t server = ASYNC_NEW(server_t, .clients = async_group(0));
 

@@ -11,4 +11,20 @@ if 'net' in layers
   }
 endif
 
+if 'sync' in layers and 'pool' in layers
+  if host_machine.system() != 'windows'
+    example_programs += {
+      'bridge': executable('promise-bridge', 'bridge/main.c', 'bridge/directory.c',
+        dependencies: [libasync_dep, dependency('threads')]),
+    }
+  endif
+  if 'net' in layers
+    example_programs += {
+      'async-demo': executable('async-demo',
+        'demo/main.c', 'demo/http.c', 'demo/client.c', 'demo/primes.c',
+        dependencies: [libasync_dep, server_options_dep]),
+    }
+  endif
+endif
+
 subdir('foreign')

@@ -33,22 +33,41 @@ static long number(const options_t *options, const char *flag, long least, long 
     return value;
 }
 
-options_t options_parse(const char *program, uint16_t default_port, int argc, char **argv) {
-    static const struct option flags[] = {{"port", required_argument, NULL, 'p'},
-                                          {"backend", required_argument, NULL, 'b'},
-                                          {"threads", required_argument, NULL, 't'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
+static const struct {
+    struct option option;
+    const char *usage;
+} flags[] = {
+    {{"serve", no_argument, NULL, 's'}, "[--serve]"},
+    {{"port", required_argument, NULL, 'p'}, "[--port N]"},
+    {{"backend", required_argument, NULL, 'b'}, "[--backend NAME]"},
+    {{"threads", required_argument, NULL, 't'}, "[--threads N]"},
+};
+
+enum { FLAG_COUNT = sizeof flags / sizeof *flags };
+
+static _Noreturn void help(const char *program, const char *accepted) {
+    printf("usage: %s", program);
+    for (size_t i = 0; i < FLAG_COUNT; i++)
+        if (strchr(accepted, flags[i].option.val)) printf(" %s", flags[i].usage);
+    puts("");
+    exit(EXIT_SUCCESS);
+}
+
+options_t options_parse(const char *program, const char *accepted, uint16_t default_port, int argc,
+                        char **argv) {
+    struct option known[FLAG_COUNT + 2] = {{"help", no_argument, NULL, 'h'}};
+    for (size_t i = 0, count = 1; i < FLAG_COUNT; i++)
+        if (strchr(accepted, flags[i].option.val)) known[count++] = flags[i].option;
+
     options_t options = {.program = program, .port = default_port, .backend = "auto", .threads = 1};
     while (optind < argc) {
         const char *word = argv[optind];
-        switch (getopt_long(argc, argv, "+:h", flags, NULL)) {
+        switch (getopt_long(argc, argv, "+:h", known, NULL)) {
+        case 's': options.serve = true; break;
         case 'p': options.port = (uint16_t)number(&options, "--port", 0, UINT16_MAX); break;
         case 'b': options.backend = optarg; break;
         case 't': options.threads = (unsigned)number(&options, "--threads", 1, MAX_THREADS); break;
-        case 'h':
-            printf("usage: %s [--port N] [--backend NAME] [--threads N]\n", program);
-            exit(EXIT_SUCCESS);
+        case 'h': help(program, accepted);
         case ':': quit(&options, EXIT_USAGE, "%s needs a value", word);
         default: quit(&options, EXIT_USAGE, "unknown argument '%s'; try --help", word);
         }

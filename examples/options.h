@@ -7,13 +7,16 @@
 
 typedef struct {
     const char *program;
+    bool serve;
     uint16_t port;
     const char *backend;
     unsigned threads;
 } options_t;
 
-/* Reads the flags. After `--help`, or a one-line complaint, it exits. */
-options_t options_parse(const char *program, uint16_t default_port, int argc, char **argv);
+/* Reads the flags whose letters are in `accepted`: s for --serve, p for --port, b for --backend and
+ * t for --threads. After `--help`, or a one-line complaint, it exits. */
+options_t options_parse(const char *program, const char *accepted, uint16_t default_port, int argc,
+                        char **argv);
 
 /* Opens the runtime that the flags ask for, and allows the process all the descriptors that it may
  * have. After a one-line complaint, it exits. */

@@ -18,6 +18,9 @@ foreach name : layers
   endforeach
 endforeach
 
+if build_examples
+  subdir('examples')
+endif
 if not meson.is_cross_build()
   subdir('misuse')
   subdir('checks')

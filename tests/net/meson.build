@@ -4,8 +4,3 @@ if host_machine.system() == 'linux'
 endif
 suite_deps += declare_dependency(link_with: static_library('net-fixture', 'fixture.c',
   dependencies: [test_support_dep, libasync_dep]))
-
-if build_examples and not meson.is_cross_build()
-  test('echo-server', find_program('python3'),
-    args: [files('echo_server.py'), example_programs['echo-server']], suite: 'net', timeout: 120)
-endif

@@ -15,31 +15,17 @@ import unittest
 from collections.abc import Iterator
 from pathlib import Path
 
+from servers import PATIENCE_SECONDS, connect, receive, serving
+
 PROGRAM = sys.argv.pop(1)
-PATIENCE_SECONDS = 60
 
 
 @contextlib.contextmanager
 def server() -> Iterator[tuple[int, int]]:
     """Runs the server, and gives its process id and port. It must still be running at the end."""
-    with subprocess.Popen([PROGRAM, "--port", "0"], stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout
-            announcement, port = process.stdout.readline().rsplit(":", 1)
-            assert announcement == "listening on 127.0.0.1"
-            yield process.pid, int(port)
-            assert process.poll() is None
-        finally:
-            process.kill()
-
-
-def connect(port: int) -> socket.socket:
-    return socket.create_connection(("127.0.0.1", port), PATIENCE_SECONDS)
-
-
-def receive(client: socket.socket, size: int) -> bytes:
-    with client.makefile("rb") as stream:
-        return stream.read(size)
+    with serving(PROGRAM) as (process, port):
+        yield process.pid, port
+        assert process.poll() is None
 
 
 def descriptors(pid: int) -> int:
