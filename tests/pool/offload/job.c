@@ -47,11 +47,12 @@ TEST(each_job_ends_in_exactly_one_way) {
     assert_int_equal(removed.call.entries + failed.call.entries + refused.call.entries, 0);
 }
 
-TEST(a_completion_may_submit_its_job_again) {
+TEST(a_completion_may_submit_again_and_finds_its_thread_idle) {
     async_blocking_pool_t *pool = blocking_new(2);
     slot_t slot = {.pool = pool, .repeats = 99, .call = {.open = true}};
     assert_int_equal(async__job_submit(pool, &slot.job, &ops), 0);
     WAIT_UNTIL(slot.ends == 100);
+    assert_int_equal(threads_started(pool), 1);
     blocking_free(pool);
     assert_int_equal(slot.call.entries, 100);
 }
@@ -73,7 +74,7 @@ TEST(a_removed_job_is_submitted_again_uncancelled) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_job_ends_in_exactly_one_way),
-        cmocka_unit_test(a_completion_may_submit_its_job_again),
+        cmocka_unit_test(a_completion_may_submit_again_and_finds_its_thread_idle),
         cmocka_unit_test(a_removed_job_is_submitted_again_uncancelled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
