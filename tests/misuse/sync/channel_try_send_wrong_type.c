@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* The try form of a send checks its item too.
+ *
+ * gcc: error: invalid operands
+ * clang: error: not pointers to compatible types
+ */
+#include <libasync/sync.h>
+
+static ASYNC_CHANNEL(int) ints;
+
+#if MISTAKE
+static float item;
+#else
+static int item;
+#endif
+
+int use(void) { return async_channel_try_send(&ints, &item); }
