@@ -108,7 +108,8 @@ void async__worker_sleep(async_pool_worker_t *worker) {
 void async__worker_check_driver(async_pool_worker_t *worker) {
     async_pool_t *pool = worker->pool_;
     if (async__load(&pool->driver_, RELAXED)) return;
-    if (!pool->timers_.park.reactor && async_timers_count(&pool->timers_) == 0) return;
+    bool timers_only = pool->timers_.inner_ == &pool->park_.park;
+    if (timers_only && async_timers_count(&pool->timers_) == 0) return;
     async__lock(&pool->idle_lock_);
     try_take_driver(worker);
     async__unlock(&pool->idle_lock_);

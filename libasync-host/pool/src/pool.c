@@ -39,7 +39,9 @@ static const async_executor_ops_t pool_ops = {
 /* Joins the threads that were started, and closes the first `parks` workers' parks and the pool's.
  */
 static void stop(async_pool_t *pool, size_t parks) {
+    async__store(&pool->closed_, 1, RELAXED);
     async__store(&pool->stopping_, 1, SEQ_CST);
+    async_wait_list_wake_all(&pool->idle_waiters_);
     async__pool_rouse_all(pool);
     for (; pool->started_ > 0; pool->started_--)
         async__thread_join(&pool->workers_[pool->started_ - 1].thread_);
@@ -92,17 +94,18 @@ static async_poll_t idle_drop(idle_t *self, async_context_t *cx) {
     return ASYNC_READY;
 }
 
-/* A wake means that the pool was idle just then. */
+/* A wake proves nothing: the worker may have seen the pool idle before this wait began. */
 static async_poll_t idle_poll(idle_t *self, async_context_t *cx) {
-    if (async_wait_list_register(&self->pool->idle_waiters_, &self->waiter, cx->waker))
-        return ASYNC_READY;
-    return async__pool_is_idle(self->pool) ? idle_drop(self, cx) : ASYNC_PENDING;
+    async_pool_t *pool = self->pool;
+    while (async_wait_list_register(&pool->idle_waiters_, &self->waiter, cx->waker)) {
+    }
+    bool idle = async__pool_is_idle(pool) || async__load(&pool->stopping_, SEQ_CST);
+    return idle ? idle_drop(self, cx) : ASYNC_PENDING;
 }
 
 ASYNC_LEAF(idle_t, idle_poll, idle_drop);
 
 int async_pool_wait_idle(async_pool_t *pool, int64_t timeout_ns) {
-    if (async__load(&pool->stopping_, RELAXED)) return 0;
     idle_t idle = ASYNC_NEW(idle_t, .pool = pool);
     async_timeout_t timeout = async_timeout(timeout_ns, &idle.future);
     int error = async_block_on(&timeout.future);
@@ -124,7 +127,7 @@ int async_pool_close(async_pool_t *pool, int64_t timeout_ns) {
         wake_roster(pool, &pool->roster_);
         for (size_t i = 0; i < pool->worker_count_; i++)
             wake_roster(pool, &pool->workers_[i].roster_);
-        async__pool_rouse_one(pool);
+        if (async__load(&pool->inbox_length_, RELAXED) > 0) async__pool_rouse_one(pool);
     }
     int error = async_pool_wait_idle(pool, timeout_ns);
     if (!error) stop(pool, pool->worker_count_);

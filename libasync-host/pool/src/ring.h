@@ -44,15 +44,22 @@ static inline async_task_t *ring_pop(async__ring_t *ring) {
     return NULL;
 }
 
-/* For anyone. Moves the older half, rounded up, to `taken`, and returns how many that was. */
-static inline size_t ring_take_half(async__ring_t *ring,
-                                    async_task_t *taken[ASYNC__RING_SIZE / 2]) {
+/* Exact for the owner but for thefts, and a hint for anyone else. */
+static inline uintptr_t ring_length(async__ring_t *ring) {
+    uintptr_t head = async__load(&ring->head, RELAXED);
+    return async__load(&ring->tail, RELAXED) - head;
+}
+
+typedef enum { RING_HALF, RING_ALL } ring_share_t;
+
+/* For anyone. Moves all, or the older half rounded up, to `taken`. Returns how many that was. */
+static inline size_t ring_take(async__ring_t *ring, ring_share_t share, async_task_t **taken) {
     for (;;) {
         uintptr_t head = async__load(&ring->head, ACQUIRE);
         uintptr_t length = async__load(&ring->tail, ACQUIRE) - head;
         if (length == 0) return 0;
         if (length > ASYNC__RING_SIZE) continue; /* the two were read far apart */
-        size_t count = length - length / 2;
+        size_t count = share == RING_ALL ? length : length - length / 2;
         for (size_t i = 0; i < count; i++)
             taken[i] = async__load(ring_slot(ring, head + i), RELAXED);
         if (async__cas(&ring->head, &head, head + count, RELEASE, RELAXED)) return count;

@@ -6,7 +6,8 @@ enum {
     CHECK_INTERVAL = 64, /* polls between looks at the driver and the inbox */
     SEARCH_PASSES = 8,   /* over the other workers, before sleeping */
     SEARCH_PAUSES = 32,  /* between passes */
-    BATCH_SIZE = ASYNC__RING_SIZE / 2
+    BATCH_SIZE = ASYNC__RING_SIZE / 2,
+    INTAKE_SIZE = (BATCH_SIZE + 3) / 4 /* what a busy worker takes from the inbox at one look */
 };
 
 static ASYNC__THREAD_LOCAL async_pool_worker_t *current;
@@ -41,16 +42,18 @@ static size_t inbox_take(async_pool_t *pool, async_task_t **taken, size_t most) 
     return count;
 }
 
-/* The older half goes to the inbox, followed by `task`. */
-ASYNC__NOINLINE static void overflow(async_pool_worker_t *worker, async_task_t *task) {
-    async_task_t *tasks[BATCH_SIZE + 1];
-    size_t count = ring_take_half(&worker->ring_, tasks);
-    tasks[count] = task;
-    inbox_append(worker->pool_, tasks, count + 1);
+/* Leaves the oldest `keep` tasks in the ring, and moves the others to the inbox. Since the older
+ * half never moves, no task can go to and fro without being run. */
+ASYNC__NOINLINE static void spill(async_pool_worker_t *worker, size_t keep) {
+    async_task_t *tasks[ASYNC__RING_SIZE];
+    size_t count = ring_take(&worker->ring_, RING_ALL, tasks);
+    if (keep > count) keep = count;
+    for (size_t i = 0; i < keep; i++) ring_push(&worker->ring_, tasks[i], i + 1 == keep);
+    if (count > keep) inbox_append(worker->pool_, tasks + keep, count - keep);
 }
 
 static void push(async_pool_worker_t *worker, async_task_t *task, bool announce) {
-    if (ASYNC__UNLIKELY(!ring_push(&worker->ring_, task, announce))) overflow(worker, task);
+    while (ASYNC__UNLIKELY(!ring_push(&worker->ring_, task, announce))) spill(worker, BATCH_SIZE);
 }
 
 static void rouse_from_worker(void *data, uintptr_t tag) {
@@ -136,9 +139,8 @@ static size_t steal(async_pool_worker_t *worker, async_task_t **batch, bool even
     for (size_t others = pool->worker_count_ - 1; others > 0; others--) {
         index = index + 1 < pool->worker_count_ ? index + 1 : 0;
         async__ring_t *ring = &pool->workers_[index].ring_;
-        if (!even_lone && async__load(&ring->tail, RELAXED) - async__load(&ring->head, RELAXED) < 2)
-            continue;
-        size_t count = ring_take_half(ring, batch);
+        if (!even_lone && ring_length(ring) < 2) continue;
+        size_t count = ring_take(ring, RING_HALF, batch);
         if (count) return count;
     }
     return 0;
@@ -169,13 +171,33 @@ static async_task_t *find(async_pool_worker_t *worker) {
     return task;
 }
 
-/* Keeps a worker that is never out of tasks from starving the driver and the inbox. */
-static void look_around(async_pool_worker_t *worker) {
-    async_task_t *batch[CHECK_INTERVAL / 2];
+/* A busy worker never searches, so it watches the rings in turn, and moves tasks to the inbox from
+ * one that has stood still since its last look. Returns whether it did. */
+static bool relieve_stuck_worker(async_pool_worker_t *worker) {
+    async_pool_t *pool = worker->pool_;
+    async_task_t *batch[BATCH_SIZE];
+    async__ring_t *ring = &pool->workers_[worker->watched_].ring_;
+    bool stuck =
+        ring != &worker->ring_ && async__load(&ring->head, RELAXED) == worker->watched_head_;
+    size_t count = stuck ? ring_take(ring, RING_HALF, batch) : 0;
+    if (count) inbox_append(pool, batch, count);
+
+    if (++worker->watched_ == pool->worker_count_) worker->watched_ = 0;
+    worker->watched_head_ = async__load(&pool->workers_[worker->watched_].ring_.head, RELAXED);
+    return count > 0;
+}
+
+/* Keeps a worker that is never out of tasks from starving the driver, the inbox and other rings.
+ * What it takes in goes to the older half of its ring. */
+ASYNC__NOINLINE static void look_around(async_pool_worker_t *worker) {
+    async_task_t *batch[INTAKE_SIZE];
     async__worker_check_driver(worker);
-    size_t count = inbox_take(worker->pool_, batch, CHECK_INTERVAL / 2);
+    bool relieved = relieve_stuck_worker(worker);
+    size_t count = inbox_take(worker->pool_, batch, INTAKE_SIZE);
+    if (count && ring_length(&worker->ring_) + count > BATCH_SIZE)
+        spill(worker, BATCH_SIZE - count);
     for (size_t i = 0; i < count; i++) push(worker, batch[i], i + 1 == count);
-    if (count) async__pool_rouse_one(worker->pool_);
+    if (count || relieved) async__pool_rouse_one(worker->pool_);
 }
 
 void async__worker_main(void *data) {

@@ -50,6 +50,8 @@ typedef struct async_pool_worker {
     struct async_pool *pool_;
     async_task_t *running_;
     bool requeue_, searching_, driving_;
+    size_t watched_;
+    uintptr_t watched_head_;
     async__thread_t thread_;
     ASYNC__SPARE(4)
     ASYNC__CACHE_GAP(gap1_);
@@ -102,8 +104,8 @@ ASYNC__API ASYNC__MUST_USE int async_pool_init(async_pool_t *pool, async_pool_wo
 ASYNC__API int async_pool_block_on(async_pool_t *pool, async_future_t *future);
 
 /**
- * Blocks until no task is left and their hooks have returned. Returns 0, or ASYNC_EBUSY once
- * `timeout_ns` has passed.
+ * Blocks until no task is left, their hooks have returned and every worker sleeps. Returns 0, or
+ * ASYNC_EBUSY once `timeout_ns` has passed.
  */
 ASYNC__API int async_pool_wait_idle(async_pool_t *pool, int64_t timeout_ns);
 
