@@ -1,0 +1,3 @@
+if 'pool' in layers
+  suite_hosted_programs += ['stress/channel', 'stress/locks', 'stress/signals']
+endif
