@@ -28,3 +28,5 @@ if 'sync' in layers and 'pool' in layers
 endif
 
 subdir('foreign')
+subdir('curl')
+subdir('tls')

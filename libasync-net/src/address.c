@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* Addresses as values and as text. The host part is read and written by the system. */
-#include <arpa/inet.h>
+#include "sys.h"
 #include <inttypes.h>
 #include <libasync/address.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/socket.h>
 
 #define SPACE " \t\r\n"
 

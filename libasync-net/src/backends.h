@@ -6,5 +6,8 @@
 #include <libasync/internal/backend.h>
 
 extern const async__backend_t async__epoll_backend;
+extern const async__backend_t async__io_uring_backend;
+extern const async__backend_t async__kqueue_backend;
+extern const async__backend_t async__poll_backend;
 
 #endif

@@ -3,19 +3,8 @@
 #ifndef LIBASYNC_OS_ADDRESS_H
 #define LIBASYNC_OS_ADDRESS_H
 
-#include <libasync/address.h>
-#include <netinet/in.h>
+#include "sys.h"
 #include <string.h>
-#include <sys/socket.h>
-
-typedef struct {
-    union {
-        struct sockaddr any;
-        struct sockaddr_in v4;
-        struct sockaddr_in6 v6;
-    };
-    socklen_t size;
-} os_address_t;
 
 static inline int address_to_os(const async_address_t *address, os_address_t *os) {
     memset(os, 0, sizeof *os);

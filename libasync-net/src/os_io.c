@@ -1,59 +1,75 @@
 /* SPDX-License-Identifier: MIT */
 /* Operations as plain non-blocking system calls. */
-#include "os.h"
 #include "os_address.h"
-#include <errno.h>
 
 /* A short read has emptied a TCP socket's buffer, which saves the call that would say so. */
 static int perform_read(const async__socket_t *socket, async__request_t *request) {
     async_read_t *read = request->read;
-    ssize_t count = recv((int)socket->fd, read->buffer, read->size, 0);
+    if (socket->kind == ASYNC__KIND_PIPE) return async__sys_pipe_read(socket->fd, read);
+    sys_size_t size = sys_size(read->size);
+    ptrdiff_t count = recv((sys_fd_t)socket->fd, read->buffer, size, 0);
     if (count < 0) return async__os_error();
     read->out = (size_t)count;
-    request->drained = count > 0 && read->out < read->size && socket->kind == ASYNC__KIND_TCP;
+    request->drained = count > 0 && (sys_size_t)count < size && socket->kind == ASYNC__KIND_TCP;
     return 0;
 }
 
 static int perform_write(const async__socket_t *socket, async_write_t *write) {
-    ssize_t count = send((int)socket->fd, write->first.data, write->first.size, MSG_NOSIGNAL);
-    if (count < 0) return async__os_error();
-    write->out = (size_t)count;
-    return 0;
-}
-
-/* Errors of the connection that was being accepted, not of the listener. */
-static bool is_clients_error(int number) {
-    return number == ECONNABORTED || number == ECONNRESET || number == EPROTO ||
-           number == ENOPROTOOPT || number == ENETDOWN || number == ENETUNREACH ||
-           number == EHOSTDOWN || number == EHOSTUNREACH || number == ENONET || number == EINTR;
+    return socket->kind == ASYNC__KIND_PIPE ? async__sys_pipe_write(socket->fd, write)
+                                            : async__sys_send(socket->fd, write);
 }
 
 static int perform_accept(const async__socket_t *listener, async__socket_t *accepted) {
-    int fd;
-    do fd = accept4((int)listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    while (fd < 0 && is_clients_error(errno));
-    if (fd < 0) return async__os_error();
-    async__socket_open(accepted, &async__os_network, fd, ASYNC__KIND_TCP);
-    return 0;
+    async_fd_t fd;
+    int error = async__sys_accept(listener->fd, &fd);
+    if (!error) async__os_open_accepted(accepted, listener, fd);
+    return error;
 }
 
-/* Trusts no event: the connect has ended only if there is a peer or an error. */
+static int perform_receive(const async__socket_t *socket, async_udp_receive_t *receive) {
+    os_address_t from = {.size = sizeof from.v6};
+    int error = async__sys_receive_from(socket->fd, receive, &from);
+    return error ? error : address_from_os(&from, &receive->from);
+}
+
+static int perform_send(const async__socket_t *socket, const async_udp_send_t *send) {
+    os_address_t to = {0};
+    if (send->to_.family != ASYNC_NO_FAMILY && address_to_os(&send->to_, &to)) return ASYNC_EINVAL;
+    ptrdiff_t count = sendto((sys_fd_t)socket->fd, send->data_, sys_size(send->size_), 0,
+                             to.size ? &to.any : NULL, to.size);
+    return count < 0 ? async__os_error() : 0;
+}
+
+static int check_ready(const async__socket_t *socket, short events) {
+    sys_pollfd_t entry = {.fd = (sys_fd_t)socket->fd, .events = events};
+    int count = async__sys_poll(&entry, 1, 0);
+    return count < 0 ? count : count == 0 ? ASYNC_EAGAIN : 0;
+}
+
+/* Trusts no event: it asks whether the connect has ended, and then how. */
 static int perform_connect(const async__socket_t *socket) {
-    os_address_t peer = {.size = sizeof peer.v6};
-    if (getpeername((int)socket->fd, &peer.any, &peer.size) == 0) return 0;
     int number = 0;
-    socklen_t size = sizeof number;
-    if (getsockopt((int)socket->fd, SOL_SOCKET, SO_ERROR, &number, &size)) return async__os_error();
-    return number ? async__os_error_from(number) : ASYNC_EAGAIN;
+    int error = check_ready(socket, POLLOUT);
+    if (!error) error = sys_get_option(socket->fd, SO_ERROR, &number);
+    return error ? error : async__os_error_from(number);
+}
+
+static int perform_shutdown(const async__socket_t *socket) {
+    if (socket->kind == ASYNC__KIND_PIPE) return ASYNC_ENOTSUP;
+    return shutdown((sys_fd_t)socket->fd, SHUT_WR) ? async__os_error() : 0;
 }
 
 int async__os_perform(async__socket_t *socket, async__request_t *request) {
     switch (request->operation) {
     case ASYNC__OP_READ: return perform_read(socket, request);
-    case ASYNC__OP_WRITE: return perform_write(socket, request->write);
     case ASYNC__OP_ACCEPT: return perform_accept(socket, request->accepted);
+    case ASYNC__OP_RECEIVE: return perform_receive(socket, request->receive);
+    case ASYNC__OP_READABLE: return check_ready(socket, POLLIN);
+    case ASYNC__OP_WRITE: return perform_write(socket, request->write);
+    case ASYNC__OP_SEND: return perform_send(socket, request->send);
+    case ASYNC__OP_WRITABLE: return check_ready(socket, POLLOUT);
     case ASYNC__OP_CONNECT: return perform_connect(socket);
-    case ASYNC__OP_SHUTDOWN: return shutdown((int)socket->fd, SHUT_WR) ? async__os_error() : 0;
+    case ASYNC__OP_SHUTDOWN: return perform_shutdown(socket);
     }
     return ASYNC_ENOTSUP;
 }

@@ -13,7 +13,20 @@
 #include <string.h>
 
 /* In the order that "auto" tries them. */
-static const async__backend_t *const backends[] = {&async__epoll_backend};
+static const async__backend_t *const backends[] = {
+#ifdef ASYNC__WITH_EPOLL
+    &async__epoll_backend,
+#endif
+#ifdef ASYNC__WITH_IO_URING
+    &async__io_uring_backend,
+#endif
+#ifdef ASYNC__WITH_KQUEUE
+    &async__kqueue_backend,
+#endif
+#ifdef ASYNC__WITH_POLL
+    &async__poll_backend,
+#endif
+    NULL};
 
 static async_reactor_t *reactor_of(async_park_t *park) {
     return ASYNC_CONTAINER_OF(park, async_reactor_t, park);
@@ -55,7 +68,7 @@ static void reactor_unpark(async_park_t *park) {
 int async__reactor_open(async_reactor_t *reactor, const async__backend_t *backend,
                         const async_reactor_options_t *options) {
     static const async_park_ops_t park_ops = {reactor_now, reactor_park, reactor_unpark};
-    *reactor = (async_reactor_t){.park = {.ops = &park_ops, .reactor = reactor}};
+    *reactor = (async_reactor_t){.park = {.ops = &park_ops, .reactor = reactor}, .fd_ = -1};
     int error = backend->open(reactor, options);
     if (!error) reactor->backend_ = backend;
     return error;
@@ -67,7 +80,7 @@ int async_reactor_init(async_reactor_t *reactor, const async_reactor_options_t *
     bool any = !options->backend || strcmp(options->backend, "auto") == 0;
     int error = ASYNC_ENOBACKEND;
     *reactor = (async_reactor_t){0};
-    for (size_t i = 0; error && i < sizeof backends / sizeof backends[0]; i++)
+    for (size_t i = 0; error && backends[i]; i++)
         if (any || strcmp(options->backend, backends[i]->name) == 0)
             error = async__reactor_open(reactor, backends[i], options);
     return error;

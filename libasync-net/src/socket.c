@@ -33,8 +33,7 @@ void async__socket_signal(async__socket_t *socket, unsigned events) {
 }
 
 static async__side_t *side_of(async__socket_t *socket, const async__request_t *request) {
-    return &socket->sides[request->operation < ASYNC__OP_WRITE ? ASYNC__SIDE_READ
-                                                               : ASYNC__SIDE_WRITE];
+    return &socket->sides[async__request_side(request)];
 }
 
 /* These three are entered with the lock held, and release it. */
@@ -69,6 +68,7 @@ static int bind_to(async__socket_t *socket, async_reactor_t *reactor) {
     if (reactor->backend_->network != socket->network) return ASYNC_ENOTSUP;
     socket->phase = SOCKET_BINDING;
     socket->reactor = reactor;
+    socket->state = (async__socket_state_t){0};
     async__unlock(&socket->lock);
     int error = async__reactor_attach(reactor, socket);
     async__lock(&socket->lock);
@@ -154,9 +154,23 @@ async_poll_t async__socket_drop(async__socket_t *socket, async_future_t *future,
     return poll;
 }
 
-int async__socket_address(async__socket_t *socket, bool peer, async_address_t *address) {
+bool async__socket_is_closed(async__socket_t *socket) {
     async__lock(&socket->lock);
     bool closed = socket->phase == SOCKET_CLOSED;
     async__unlock(&socket->lock);
-    return closed ? ASYNC_ECLOSED : socket->network->address(socket, peer, address);
+    return closed;
+}
+
+int async__socket_address(async__socket_t *socket, bool peer, async_address_t *address) {
+    if (async__socket_is_closed(socket)) return ASYNC_ECLOSED;
+    return socket->network->address(socket, peer, address);
+}
+
+int async__socket_create(async__socket_t *socket, async_reactor_t *reactor,
+                         async__endpoint_t endpoint) {
+    static const async_socket_options_t defaults = {0};
+    *socket = (async__socket_t){0};
+    if (!reactor) return ASYNC_ENOREACTOR;
+    if (!endpoint.options) endpoint.options = &defaults;
+    return reactor->backend_->network->create(reactor, socket, &endpoint);
 }

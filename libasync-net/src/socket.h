@@ -31,10 +31,28 @@ int async__socket_release(async__socket_t *socket, async__release_t *release, bo
 
 async_close_t async__socket_close(async__socket_t *socket);
 
+/* Makes a socket on the reactor's network, or leaves it closed. The options may be NULL. */
+int async__socket_create(async__socket_t *socket, async_reactor_t *reactor,
+                         async__endpoint_t endpoint);
+
+bool async__socket_is_closed(async__socket_t *socket);
+
 int async__socket_address(async__socket_t *socket, bool peer, async_address_t *address);
 
-/* For a struct that has an async_stream_t and then its async__socket_t. */
-extern const async_stream_ops_t async__socket_stream_ops;
+/* The `step` of a future that uses a socket. Dropping an unpolled one must not touch the socket. */
+enum { STEP_UNPOLLED, STEP_POLLED, STEP_RELEASING };
+
+static inline async_poll_t operation_poll(async__socket_t *socket, async_future_t *future,
+                                          async__request_t request, async_context_t *cx) {
+    future->step = STEP_POLLED;
+    return async__socket_poll(socket, future, &request, cx);
+}
+
+static inline async_poll_t operation_drop(async__socket_t *socket, async_future_t *future,
+                                          async__request_t request, async_context_t *cx) {
+    if (future->step == STEP_UNPOLLED) return ASYNC_READY;
+    return async__socket_drop(socket, future, &request, cx);
+}
 
 int async__reactor_attach(async_reactor_t *reactor, async__socket_t *socket);
 

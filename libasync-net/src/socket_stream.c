@@ -1,16 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* A connected socket as a stream. */
-#include "socket.h"
-
-/* Every such socket's public struct is laid out like this. */
-typedef struct {
-    async_stream_t stream;
-    async__socket_t socket;
-} socket_stream_t;
-
-static async__socket_t *socket_of(async_stream_t *stream) {
-    return (async__socket_t *)(void *)((char *)stream + offsetof(socket_stream_t, socket));
-}
+#include "connection.h"
 
 static async_poll_t poll_read(async_read_t *read, async_context_t *cx) {
     async__request_t request = {.operation = ASYNC__OP_READ, .read = read};

@@ -44,6 +44,15 @@ async_write_t async_write(async_stream_t *stream, const void *data, size_t size)
     return ASYNC_NEW(async_write_t, .stream = stream, .first = {data, size});
 }
 
+async_write_t async_write_vectored(async_stream_t *stream, const async_slice_t *slices,
+                                   size_t count) {
+    for (; count > 0; slices++, count--)
+        if (slices->size > 0)
+            return ASYNC_NEW(async_write_t, .stream = stream, .first = *slices, .rest = slices + 1,
+                             .rest_count = count - 1);
+    return async_write(stream, NULL, 0);
+}
+
 /* Counts the write that has just ended. Returns true if it has set up another for the rest. */
 static bool write_all_continue(async_write_all_t *self) {
     async_write_t *write = &self->write_;

@@ -14,3 +14,5 @@ if not meson.is_cross_build()
     endif
   endforeach
 endif
+
+subdir('libraries')

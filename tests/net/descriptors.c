@@ -73,6 +73,7 @@ TEST(a_listener_outlives_a_shortage_of_descriptors) {
 }
 
 TEST(a_failed_registration_can_be_tried_again) {
+    only_on("epoll", "it fails epoll_ctl");
     connect_pair(&client, &server);
     send_text(&client, "x");
     epoll_ctl_failure = ENOSPC;
@@ -92,6 +93,7 @@ static void deliver_events(void) {
 
 TEST(events_between_eagain_and_the_wait_are_kept) {
     static const int counts[] = {1, 256, 65536};
+    only_on("epoll", "it stages an edge inside recv");
     connect_pair(&client, &server);
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         event_count = counts[i];

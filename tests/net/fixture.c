@@ -30,7 +30,12 @@ int net_setup(void **state) {
     (void)state;
     descriptors_before = count_descriptors();
     async_runtime_options_t options = {.reactor.backend = getenv("ASYNC_TEST_BACKEND")};
-    assert_int_equal(async_runtime_init(&runtime, &options), 0);
+    int error = async_runtime_init(&runtime, &options);
+    if (error == ASYNC_EACCES || error == ASYNC_ENOTSUP) {
+        print_message("the system refuses this back end: %s\n", async_strerror(error));
+        exit(77); /* NOLINT(concurrency-mt-unsafe): Meson's code for a skip */
+    }
+    assert_int_equal(error, 0);
     spy_init(&spy);
     spy.cx.reactor = &runtime.reactor;
     spy.cx.timers = &runtime.timers;
@@ -53,6 +58,22 @@ int net_teardown(void **state) {
     assert_int_equal(spy.clones, 0);
     assert_int_equal(count_descriptors(), descriptors_before);
     return 0;
+}
+
+static bool is_on(const char *backend) {
+    return strcmp(async_reactor_backend(&runtime.reactor), backend) == 0;
+}
+
+void only_on(const char *backend, const char *reason) {
+    if (is_on(backend)) return;
+    print_message("only for %s: %s\n", backend, reason);
+    skip();
+}
+
+void not_on(const char *backend, const char *reason) {
+    if (!is_on(backend)) return;
+    print_message("not for %s: %s\n", backend, reason);
+    skip();
 }
 
 /* The limit only turns a lost wake into a failure that names the test. */

@@ -23,6 +23,10 @@ int net_teardown(void **state);
 
 #define NET_TEST(name) cmocka_unit_test_setup_teardown(name, net_setup, net_teardown)
 
+/* Skip the test, saying why, on every other back end or on this one. */
+void only_on(const char *backend, const char *reason);
+void not_on(const char *backend, const char *reason);
+
 /* Runs the drivers until the spy has been woken more than `wakes` times. */
 void await_wake(int wakes);
 

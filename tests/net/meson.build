@@ -1,6 +1,29 @@
-suite_hosted_programs += ['address', 'runtime', 'stream', 'tcp']
+suite_hosted_programs += ['address', 'stream']
+
+# Each of `net_programs` runs once on every back end, which it learns from ASYNC_TEST_BACKEND.
+net_programs = ['runtime', 'tcp']
 if host_machine.system() == 'linux'
-  suite_hosted_programs += 'descriptors'
+  net_programs += 'descriptors'
 endif
-suite_deps += declare_dependency(link_with: static_library('net-fixture', 'fixture.c',
-  dependencies: [test_support_dep, libasync_dep]))
+net_fixture_dep = declare_dependency(
+  link_with: static_library('net-fixture', 'fixture.c',
+    dependencies: [test_support_dep, libasync_dep]),
+  include_directories: include_directories('.'),
+  dependencies: [test_support_dep, libasync_dep],
+)
+
+subdir('daemon')
+subdir('io_uring')
+subdir('kqueue')
+subdir('sockets')
+subdir('streams')
+subdir('windows')
+
+foreach program : net_programs
+  built = executable('net-' + program.replace('/', '-'), program + '.c',
+    dependencies: net_fixture_dep)
+  foreach backend : net_backends
+    test(program + '-' + backend, built, env: {'ASYNC_TEST_BACKEND': backend},
+      suite: ['net', backend], timeout: 120)
+  endforeach
+endforeach

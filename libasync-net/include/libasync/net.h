@@ -5,8 +5,16 @@
 #ifndef LIBASYNC_NET_H
 #define LIBASYNC_NET_H
 
+#include <libasync/copy.h>
 #include <libasync/host.h>
+#include <libasync/pipe.h>
+#include <libasync/read.h>
+#include <libasync/resolver.h>
 #include <libasync/runtime.h>
+#include <libasync/signal.h>
 #include <libasync/tcp.h>
+#include <libasync/udp.h>
+#include <libasync/unix.h>
+#include <libasync/watch.h>
 
 #endif

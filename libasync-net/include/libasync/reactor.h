@@ -10,9 +10,24 @@
 
 ASYNC__BEGIN_DECLS
 
+/** Room for one descriptor in the `poll` back end's set. It takes no initialising. */
+typedef struct async_poll_slot {
+    void *words_[3];
+} async_poll_slot_t;
+
+/** How many slots the `poll` back end has when it is given none. */
+#define ASYNC_DEFAULT_POLL_SLOTS 1024
+
 /** How to make a reactor. Zero is the default. */
 typedef struct async_reactor_options {
-    const char *backend; /**< `"epoll"`, or `"auto"` or NULL for the best that works. */
+    /** `epoll`, `io_uring`, `kqueue` or `poll`; `auto` or NULL takes the best that works. */
+    const char *backend;
+    /**
+     * For `poll`, borrowed until the reactor is closed: a slot for each socket and one more. Once
+     * they are used up, the first operation on a further socket fails with ASYNC_EFULL.
+     */
+    async_poll_slot_t *poll_slots;
+    size_t poll_slot_count; /**< How many. */
     ASYNC__SPARE(4)
 } async_reactor_options_t;
 
@@ -20,7 +35,14 @@ typedef struct async_reactor_options {
 typedef struct async_reactor {
     async_park_t park; /**< Give this to a timer queue or an executor. */
     const struct async__backend *backend_;
-    async_fd_t fd_, interrupt_fd_;
+    /* The back end's. `fd_` is readable when a wait would return at once, or is -1. */
+    async_fd_t fd_, interrupt_fd_, interrupt_reader_fd_;
+    void *memory_;
+    size_t capacity_, length_;
+    async__lock_t backend_lock_;
+    bool blocked_;
+    async__list_t sockets_;
+    /* The reactor's own. */
     ASYNC__ATOMIC(uint32_t) interrupted_;
     async__lock_t lock_;
     bool waiting_;

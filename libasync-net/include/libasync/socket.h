@@ -9,6 +9,7 @@
 #define LIBASYNC_SOCKET_H
 
 #include <libasync/future.h>
+#include <libasync/internal/socket_state.h>
 #include <libasync/wait.h>
 
 ASYNC__BEGIN_DECLS
@@ -44,12 +45,14 @@ typedef struct async__socket {
     uint8_t kind;
     bool exceptional; /* a hang-up, error or urgent byte: a short read no longer means "drained" */
     async__side_t sides[3]; /* read, write, release */
+    async__socket_state_t state;
     ASYNC__SPARE(2)
 } async__socket_t;
 
 /* The progress of taking a socket off its reactor. */
 typedef struct async__release {
     async_waiter_t waiter;
+    int outcome; /* of the connect that it follows */
     uint8_t stage;
 } async__release_t;
 /** @endcond */

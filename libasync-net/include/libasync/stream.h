@@ -57,6 +57,11 @@ typedef struct async_write {
 ASYNC__API ASYNC__MUST_USE async_write_t async_write(async_stream_t *stream, const void *data,
                                                      size_t size);
 
+/** async_write() of `count` slices in order, in one system call. It borrows the array too. */
+ASYNC__API ASYNC__MUST_USE async_write_t async_write_vectored(async_stream_t *stream,
+                                                              const async_slice_t *slices,
+                                                              size_t count);
+
 /** `out` is the number of bytes written so far, and stays valid after an error or a drop. */
 typedef struct async_write_all {
     ASYNC_FUTURE(size_t);

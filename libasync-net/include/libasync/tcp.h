@@ -39,6 +39,10 @@ ASYNC__API ASYNC__MUST_USE int async_tcp_listen(async_tcp_listener_t *listener,
                                                 async_address_t address,
                                                 const async_socket_options_t *options);
 
+/** As async_tcp_adopt(), for a socket that is listening, such as one that a supervisor passed. */
+ASYNC__API ASYNC__MUST_USE int async_tcp_listener_adopt(async_tcp_listener_t *listener,
+                                                        async_fd_t fd);
+
 /** Stores the address that `listener` is bound to. Returns 0 or an error. */
 ASYNC__API int async_tcp_listener_address(async_tcp_listener_t *listener, async_address_t *address);
 
@@ -66,7 +70,6 @@ typedef struct async_tcp_connect {
     async_address_t address_;
     async_socket_options_t options_;
     async__release_t release_;
-    int outcome_;
 } async_tcp_connect_t;
 
 /**
@@ -88,6 +91,10 @@ ASYNC__API ASYNC__MUST_USE int async_tcp_adopt(async_tcp_t *tcp, async_fd_t fd);
  * bound to a reactor.
  */
 ASYNC__API ASYNC__MUST_USE async_tcp_t async_tcp_take(async_tcp_t *tcp);
+
+/** The system's descriptor, to set options on; -1 if it is closed. Never read, write or close it.
+ */
+ASYNC__API async_fd_t async_tcp_descriptor(const async_tcp_t *tcp);
 
 /** Stores this end's address. Returns 0 or an error. */
 ASYNC__API int async_tcp_local_address(async_tcp_t *tcp, async_address_t *address);

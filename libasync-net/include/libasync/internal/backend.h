@@ -20,6 +20,7 @@
 #include <libasync/address.h>
 #include <libasync/reactor.h>
 #include <libasync/stream.h>
+#include <libasync/udp.h>
 
 ASYNC__BEGIN_DECLS
 
@@ -33,14 +34,26 @@ enum {
     ASYNC__EVENT_EXCEPTION = 8 /* a hang-up, an error or urgent data */
 };
 
-enum { ASYNC__KIND_TCP, ASYNC__KIND_TCP_LISTENER };
+enum {
+    ASYNC__KIND_TCP,
+    ASYNC__KIND_UNIX,
+    ASYNC__KIND_TCP_LISTENER,
+    ASYNC__KIND_UNIX_LISTENER,
+    ASYNC__KIND_UDP,
+    ASYNC__KIND_PIPE,
+    ASYNC__KIND_WATCH
+};
 
 typedef enum async__operation {
     /* On the read side. */
     ASYNC__OP_READ,
     ASYNC__OP_ACCEPT,
+    ASYNC__OP_RECEIVE,
+    ASYNC__OP_READABLE,
     /* On the write side. */
     ASYNC__OP_WRITE,
+    ASYNC__OP_SEND,
+    ASYNC__OP_WRITABLE,
     ASYNC__OP_CONNECT, /* finishes what the network's `connect` began */
     ASYNC__OP_SHUTDOWN /* never waits */
 } async__operation_t;
@@ -53,17 +66,27 @@ typedef struct async__request {
     union {
         async_read_t *read;
         async_write_t *write;
+        async_udp_receive_t *receive;
+        async_udp_send_t *send; /* to the connected peer if its address is zeroed */
         async__socket_t *accepted;
     };
 } async__request_t;
 
-/* Where sockets come from: the operating system, or a simulation. The calls never block. Those that
- * make a socket fill it in with async__socket_open(), and leave it alone if they fail. */
+/* A socket to make. A listener or a UDP socket binds to the address; a connection starts towards
+ * it. */
+typedef struct async__endpoint {
+    uint8_t kind;
+    async_address_t address;
+    const char *path;                      /* in place of the address, for the Unix kinds */
+    const async_socket_options_t *options; /* never NULL */
+} async__endpoint_t;
+
+/* Where sockets come from: the operating system, or a simulation. The calls never block. */
 typedef struct async__network {
-    int (*listen)(async_reactor_t *reactor, async__socket_t *socket, const async_address_t *address,
-                  const async_socket_options_t *options);
-    int (*connect)(async_reactor_t *reactor, async__socket_t *socket,
-                   const async_address_t *address, const async_socket_options_t *options);
+    /* Fills in `socket` with async__socket_open(), or fails and leaves it alone. */
+    int (*create)(async_reactor_t *reactor, async__socket_t *socket,
+                  const async__endpoint_t *endpoint);
+    int (*set_peer)(async__socket_t *udp, const async_address_t *peer);
     int (*address)(const async__socket_t *socket, bool peer, async_address_t *address);
     void (*close)(async__socket_t *socket);
 } async__network_t;
@@ -72,6 +95,7 @@ typedef struct async__backend {
     const char *name;
     const async__network_t *network;
     int (*open)(async_reactor_t *reactor, const async_reactor_options_t *options);
+    /* Frees this process's share only, so that a forked child may call it with sockets attached. */
     void (*close)(async_reactor_t *reactor);
     /* Waits for up to `timeout_ns` and signals the sockets that have events. */
     int (*wait)(async_reactor_t *reactor, int64_t timeout_ns);
@@ -88,6 +112,10 @@ typedef struct async__backend {
      * ASYNC_EAGAIN while the kernel still has the future's memory. NULL if it never does. */
     int (*cancel)(async__socket_t *socket, async__request_t *request);
 } async__backend_t;
+
+static inline unsigned async__request_side(const async__request_t *request) {
+    return request->operation < ASYNC__OP_WRITE ? ASYNC__SIDE_READ : ASYNC__SIDE_WRITE;
+}
 
 /* Opens a reactor on a given back end. */
 ASYNC__API int async__reactor_open(async_reactor_t *reactor, const async__backend_t *backend,

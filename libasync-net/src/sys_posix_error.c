@@ -20,7 +20,9 @@ int async__os_error_from(int number) {
     case ECONNREFUSED: return ASYNC_ECONNREFUSED;
     case ECONNRESET:
     case ECONNABORTED: return ASYNC_ECONNRESET;
+    case ENOENT: return ASYNC_ENOTFOUND;
     case EPIPE: return ASYNC_EPIPE;
+    case EDESTADDRREQ:
     case ENOTCONN: return ASYNC_ENOTCONN;
     case ENETDOWN:
     case ENETUNREACH:

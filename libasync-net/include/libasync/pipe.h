@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/** @file
+ * One end of a pipe, as a stream. It is moved, bound and closed as a socket is.
+ *
+ * Writing to a pipe with no reader fails with ASYNC_EPIPE and raises no signal. A pipe cannot be
+ * half-closed. The calls may be made from any thread; on Windows they fail with ASYNC_ENOTSUP.
+ */
+#ifndef LIBASYNC_PIPE_H
+#define LIBASYNC_PIPE_H
+
+#include <libasync/socket.h>
+#include <libasync/stream.h>
+
+ASYNC__BEGIN_DECLS
+
+/** One end of a pipe. */
+typedef struct async_pipe {
+    async_stream_t stream; /**< Read or write this. */
+    async__socket_t socket_;
+} async_pipe_t;
+
+/** Makes a pipe from `writer` to `reader`. After an error, both are closed. */
+ASYNC__API ASYNC__MUST_USE int async_pipe_pair(async_pipe_t *reader, async_pipe_t *writer);
+
+/**
+ * Takes over `fd`, a pipe, FIFO or terminal, and makes it non-blocking for all who share it. A file
+ * or folder is ASYNC_EINVAL. After an error, `*pipe` is closed and `fd` is still the caller's.
+ */
+ASYNC__API ASYNC__MUST_USE int async_pipe_adopt(async_pipe_t *pipe, async_fd_t fd);
+
+/** See async_close_t. */
+ASYNC__API ASYNC__MUST_USE async_close_t async_pipe_close(async_pipe_t *pipe);
+
+ASYNC__END_DECLS
+
+#endif

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+#include "connection.h"
+
+async_poll_t async__accept_poll(async_future_t *future, async__socket_t *listener,
+                                async_stream_t *out, async_context_t *cx) {
+    async__request_t request = {.operation = ASYNC__OP_ACCEPT, .accepted = socket_of(out)};
+    async_poll_t poll = operation_poll(listener, future, request, cx);
+    connection_enable(out, future->error);
+    return poll;
+}
+
+async_poll_t async__accept_drop(async_future_t *future, async__socket_t *listener,
+                                async_context_t *cx) {
+    return operation_drop(listener, future, (async__request_t){.operation = ASYNC__OP_ACCEPT}, cx);
+}
+
+static const async__request_t connect_request = {.operation = ASYNC__OP_CONNECT};
+
+/* The socket is bound only while it connects, so that `out` can be moved and bind elsewhere. */
+static async_poll_t connect_release(async_future_t *future, async_stream_t *out,
+                                    async__release_t *release, async_context_t *cx) {
+    if (future->step != STEP_RELEASING) {
+        future->step = STEP_RELEASING;
+        release->outcome = future->error;
+        future->error = ASYNC_EINPROGRESS;
+    }
+    if (async__socket_release(socket_of(out), release, release->outcome == 0, cx))
+        return ASYNC_PENDING;
+    return async_future_finish(future, connection_enable(out, release->outcome));
+}
+
+async_poll_t async__connect_poll(async_future_t *future, async_stream_t *out,
+                                 async__release_t *release, async__endpoint_t endpoint,
+                                 async_context_t *cx) {
+    if (future->step == STEP_UNPOLLED) {
+        int error = async__socket_create(socket_of(out), cx->reactor, endpoint);
+        if (error) return async_future_finish(future, error);
+    }
+    if (future->step != STEP_RELEASING &&
+        operation_poll(socket_of(out), future, connect_request, cx) == ASYNC_PENDING)
+        return ASYNC_PENDING;
+    return connect_release(future, out, release, cx);
+}
+
+async_poll_t async__connect_drop(async_future_t *future, async_stream_t *out,
+                                 async__release_t *release, async_context_t *cx) {
+    if (future->step == STEP_UNPOLLED) return ASYNC_READY;
+    if (future->step == STEP_POLLED &&
+        operation_drop(socket_of(out), future, connect_request, cx) == ASYNC_PENDING)
+        return ASYNC_PENDING;
+    return connect_release(future, out, release, cx);
+}
+
+void async__connection_move(async_stream_t *to, async_stream_t *from) {
+    if (socket_of(from)->reactor)
+        ASYNC_PANIC("moved a socket that is in use: move it before its first I/O");
+    *to = *from;
+    *socket_of(to) = *socket_of(from);
+    from->ops = NULL;
+    *socket_of(from) = (async__socket_t){0};
+}
+
+async_fd_t async__connection_descriptor(const async__socket_t *socket) {
+    return async__socket_is_closed((async__socket_t *)socket) ? -1 : socket->fd;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+#include "connection.h"
+#include "sys.h"
+#include <libasync/pipe.h>
+
+static void open_pipe(async_pipe_t *pipe, async_fd_t fd) {
+    async__socket_open(&pipe->socket_, &async__os_network, fd, ASYNC__KIND_PIPE);
+    pipe->stream.ops = &async__socket_stream_ops;
+}
+
+int async_pipe_pair(async_pipe_t *reader, async_pipe_t *writer) {
+    async_fd_t fds[2];
+    *reader = *writer = (async_pipe_t){0};
+    int error = async__sys_pipe(fds);
+    if (error) return error;
+    open_pipe(reader, fds[0]);
+    open_pipe(writer, fds[1]);
+    return 0;
+}
+
+int async_pipe_adopt(async_pipe_t *pipe, async_fd_t fd) {
+    *pipe = (async_pipe_t){0};
+    int error = async__sys_prepare_pipe(fd);
+    if (!error) open_pipe(pipe, fd);
+    return error;
+}
+
+async_close_t async_pipe_close(async_pipe_t *pipe) { return async__socket_close(&pipe->socket_); }

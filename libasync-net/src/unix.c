@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+#include "connection.h"
+#include "sys.h"
+#include <libasync/unix.h>
+
+int async_unix_listen(async_unix_listener_t *listener, async_reactor_t *reactor, const char *path,
+                      const async_socket_options_t *options) {
+    async__endpoint_t endpoint = {
+        .kind = ASYNC__KIND_UNIX_LISTENER, .path = path, .options = options};
+    return async__socket_create(&listener->socket_, reactor, endpoint);
+}
+
+async_close_t async_unix_listener_close(async_unix_listener_t *listener) {
+    return async__socket_close(&listener->socket_);
+}
+
+static async_poll_t accept_poll(async_unix_accept_t *self, async_context_t *cx) {
+    return async__accept_poll(&self->future, &self->listener_->socket_, &self->out.stream, cx);
+}
+
+static async_poll_t accept_drop(async_unix_accept_t *self, async_context_t *cx) {
+    return async__accept_drop(&self->future, &self->listener_->socket_, cx);
+}
+
+ASYNC_LEAF(async_unix_accept_t, accept_poll, accept_drop);
+
+async_unix_accept_t async_unix_accept(async_unix_listener_t *listener) {
+    return ASYNC_NEW(async_unix_accept_t, .listener_ = listener);
+}
+
+static async_poll_t connect_poll(async_unix_connect_t *self, async_context_t *cx) {
+    async__endpoint_t endpoint = {.kind = ASYNC__KIND_UNIX, .path = self->path_};
+    return async__connect_poll(&self->future, &self->out.stream, &self->release_, endpoint, cx);
+}
+
+static async_poll_t connect_drop(async_unix_connect_t *self, async_context_t *cx) {
+    return async__connect_drop(&self->future, &self->out.stream, &self->release_, cx);
+}
+
+ASYNC_LEAF(async_unix_connect_t, connect_poll, connect_drop);
+
+async_unix_connect_t async_unix_connect(const char *path) {
+    return ASYNC_NEW(async_unix_connect_t, .path_ = path);
+}
+
+int async_unix_pair(async_unix_t *a, async_unix_t *b) {
+    async_fd_t fds[2];
+    *a = *b = (async_unix_t){0};
+    int error = async__sys_socket_pair(fds);
+    if (error) return error;
+    async__socket_open(&a->socket_, &async__os_network, fds[0], ASYNC__KIND_UNIX);
+    async__socket_open(&b->socket_, &async__os_network, fds[1], ASYNC__KIND_UNIX);
+    a->stream.ops = b->stream.ops = &async__socket_stream_ops;
+    return 0;
+}
+
+int async_unix_adopt(async_unix_t *connection, async_fd_t fd) {
+    return connection_enable(&connection->stream,
+                             async__os_adopt(&connection->socket_, fd, ASYNC__KIND_UNIX));
+}
+
+async_unix_t async_unix_take(async_unix_t *connection) {
+    async_unix_t taken;
+    async__connection_move(&taken.stream, &connection->stream);
+    return taken;
+}
+
+async_fd_t async_unix_descriptor(const async_unix_t *connection) {
+    return async__connection_descriptor(&connection->socket_);
+}
+
+async_close_t async_unix_close(async_unix_t *connection) {
+    return async__socket_close(&connection->socket_);
+}
