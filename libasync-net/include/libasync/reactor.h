@@ -28,6 +28,13 @@ typedef struct async_reactor_options {
      */
     async_poll_slot_t *poll_slots;
     size_t poll_slot_count; /**< How many. */
+    /** For `io_uring`: the most requests that one system call submits. 0 is 256. */
+    uint16_t io_uring_entries;
+    /**
+     * For `io_uring`: how many 16 KiB receive buffers to map, a power of two. 0 is 512. A socket
+     * holds one only while it has unread bytes there, and does without when none is free.
+     */
+    uint16_t io_uring_buffers;
     ASYNC__SPARE(4)
 } async_reactor_options_t;
 

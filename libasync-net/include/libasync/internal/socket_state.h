@@ -5,9 +5,22 @@
 
 #include <libasync/base.h>
 
+/* The one request that a completion back end has for one direction, and then its result. */
+typedef struct async__job {
+    int32_t result;
+    uint16_t buffer; /* which of the reactor's holds the received bytes */
+    uint16_t offset; /* how many of them have been read */
+    uint8_t kind, phase, route;
+    bool unwanted : 1;   /* it is to be cancelled */
+    bool cancelling : 1; /* a request to cancel it has yet to complete */
+} async__job_t;
+
 typedef struct async__socket_state {
-    async__link_t link; /* on the reactor's `sockets_` */
-    uint8_t wanted;     /* the events that it is owed */
+    async__link_t link;              /* on the reactor's `sockets_` */
+    const struct async_write *write; /* what the write side's job sends */
+    async__job_t jobs[2];            /* read, write */
+    uint8_t wanted;                  /* the events that it is owed, or the sides to submit */
+    bool detaching;                  /* a release waits for the jobs */
 } async__socket_state_t;
 
 #endif
