@@ -77,10 +77,14 @@ endif
 if get_option('benchmarks').enabled()
   subdir('bench')
 endif
-cmocka = dependency('cmocka', required: get_option('tests').disable_auto_if(not top_level))
-if cmocka.found()
+# A cross build without cmocka has the runner in tests/support instead.
+tests_option = get_option('tests').disable_auto_if(not top_level)
+runner_allowed = meson.is_cross_build() and tests_option.allowed()
+cmocka = dependency('cmocka', required: runner_allowed ? false : tests_option)
+build_tests = cmocka.found() or runner_allowed
+if build_tests
   subdir('tests')
 endif
 
-summary({'layers': layers, 'examples': build_examples, 'tests': cmocka.found()},
+summary({'layers': layers, 'examples': build_examples, 'tests': build_tests},
   bool_yn: true, list_sep: ', ')

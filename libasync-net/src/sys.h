@@ -48,6 +48,13 @@ typedef struct {
     socklen_t size;
 } os_address_t;
 
+/* Comes before a call to the system that involves no socket of ours, such as a look-up. */
+#ifdef _WIN32
+int async__sys_start(void);
+#else
+static inline int async__sys_start(void) { return 0; }
+#endif
+
 int async__sys_socket(int family, int type, async_fd_t *fd);
 int async__sys_socket_pair(async_fd_t fds[2]);
 int async__sys_accept(async_fd_t listener, async_fd_t *fd);
@@ -80,7 +87,7 @@ int async__sys_pipe_read(async_fd_t fd, async_read_t *future);
 int async__sys_pipe_write(async_fd_t fd, async_write_t *write);
 
 /* A doorbell: two descriptors, of which the first polls as readable once the second has been rung,
- * until it is cleared. Ringing is safe in a signal handler. While one is open, so is Winsock. */
+ * until it is cleared. Ringing is safe in a signal handler. */
 int async__sys_bell_open(async_fd_t fds[2]);
 void async__sys_bell_ring(async_fd_t fd);
 void async__sys_bell_clear(async_fd_t fd);

@@ -4,10 +4,12 @@
 #define TESTS_TEST_H
 
 #include <libasync/core.h>
-#include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#ifndef __wasm__
+#include <setjmp.h>
+#endif
 
 #include <cmocka.h>
 

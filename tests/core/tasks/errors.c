@@ -21,7 +21,13 @@ TEST(any_other_number_is_described_too) {
         assert_non_null(async_strerror(code));
     assert_string_equal(async_strerror(ASYNC_EUSER(0)), "application error");
     assert_string_equal(async_strerror(INT_MIN), "application error");
-#if ASYNC_HOSTED && !defined(_WIN32)
+#ifdef _WIN32
+    const char *first = async_strerror(ASYNC_EOS(2));
+    assert_true(strcmp(async_strerror(ASYNC_EOS(5)), first) != 0); /* in the user's language */
+    assert_true(strcmp(first, "operating system error") != 0);
+    assert_ptr_equal(async_strerror(ASYNC_EOS(2)), first);
+    assert_string_equal(async_strerror(ASYNC_EOS(998999)), "operating system error");
+#elif ASYNC_HOSTED
     assert_string_equal(async_strerror(ASYNC_EOS(2)), strerror(2));
 #else
     assert_string_equal(async_strerror(ASYNC_EOS(2)), "operating system error");
