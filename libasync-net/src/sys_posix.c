@@ -15,13 +15,51 @@ static int set_non_blocking(async_fd_t fd) {
     return flags < 0 || fcntl((int)fd, F_SETFL, flags | O_NONBLOCK) ? async__os_error() : 0;
 }
 
-#ifdef __APPLE__
-enum { CREATION_FLAGS = 0, SEND_FLAGS = 0 };
+#ifdef F_SETNOSIGPIPE
+/* macOS and NetBSD can turn SIGPIPE off for any descriptor. */
+static int silence(async_fd_t fd) {
+    return fcntl((int)fd, F_SETNOSIGPIPE, 1) ? async__os_error() : 0;
+}
+
+static ssize_t write_quietly(int fd, const struct iovec *parts, int count) {
+    return writev(fd, parts, count);
+}
+#else
+static int silence(async_fd_t fd) {
+    (void)fd;
+    return 0;
+}
+
+static bool sigpipe_is_pending(void) {
+    sigset_t pending;
+    return sigpending(&pending) == 0 && sigismember(&pending, SIGPIPE);
+}
+
+/* A pipe takes no MSG_NOSIGNAL, so the signal is blocked, and consumed if this write raised it.
+ * OpenBSD has no sigtimedwait. */
+static ssize_t write_quietly(int fd, const struct iovec *parts, int count) {
+    sigset_t sigpipe, previous;
+    sigemptyset(&sigpipe);
+    sigaddset(&sigpipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &sigpipe, &previous);
+    bool already = sigismember(&previous, SIGPIPE) && sigpipe_is_pending();
+    ssize_t written = writev(fd, parts, count);
+    int number = errno;
+    if (written < 0 && number == EPIPE && !already && sigpipe_is_pending())
+        sigwait(&sigpipe, &(int){0});
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    errno = number;
+    return written;
+}
+#endif
 
 static int prepare(async_fd_t fd) {
-    if (fcntl((int)fd, F_SETNOSIGPIPE, 1)) return async__os_error();
-    return set_non_blocking(fd);
+    int error = silence(fd);
+    return error ? error : set_non_blocking(fd);
 }
+
+#ifdef __APPLE__
+enum { CREATION_FLAGS = 0, SEND_FLAGS = 0 };
 
 static int finish_creating(int fd) {
     return fcntl(fd, F_SETFD, FD_CLOEXEC) ? async__os_error() : prepare(fd);
@@ -29,38 +67,12 @@ static int finish_creating(int fd) {
 
 static int accept_one(int listener) { return accept(listener, NULL, NULL); }
 static int make_pipe(int fds[2]) { return pipe(fds); }
-static ssize_t write_quietly(int fd, const struct iovec *parts, int count) {
-    return writev(fd, parts, count);
-}
 #else
 enum { CREATION_FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC, SEND_FLAGS = MSG_NOSIGNAL };
 
-static int prepare(async_fd_t fd) { return set_non_blocking(fd); }
-
-static int finish_creating(int fd) {
-    (void)fd;
-    return 0;
-}
-
+static int finish_creating(int fd) { return silence(fd); }
 static int accept_one(int listener) { return accept4(listener, NULL, NULL, CREATION_FLAGS); }
 static int make_pipe(int fds[2]) { return pipe2(fds, O_NONBLOCK | O_CLOEXEC); }
-
-/* A pipe takes no MSG_NOSIGNAL, so the signal is blocked, and consumed if this write raised it. */
-static ssize_t write_quietly(int fd, const struct iovec *parts, int count) {
-    sigset_t sigpipe, previous, pending;
-    sigemptyset(&sigpipe);
-    sigaddset(&sigpipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &sigpipe, &previous);
-    bool already =
-        sigismember(&previous, SIGPIPE) && !sigpending(&pending) && sigismember(&pending, SIGPIPE);
-    ssize_t written = writev(fd, parts, count);
-    int number = errno;
-    if (written < 0 && number == EPIPE && !already)
-        sigtimedwait(&sigpipe, NULL, &(struct timespec){0});
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    errno = number;
-    return written;
-}
 #endif
 
 /* Hands over `count` new descriptors, or closes them. */
