@@ -26,4 +26,10 @@ foreach program : net_programs
     test(program + '-' + backend, built, env: {'ASYNC_TEST_BACKEND': backend},
       suite: ['net', backend], timeout: 120)
   endforeach
+  if kqueue_double_dep.found()
+    test(program + '-kqueue',
+      executable(built.name() + '-kqueue', objects: built.extract_all_objects(recursive: true),
+        dependencies: [kqueue_double_dep, net_fixture_dep]),
+      env: {'ASYNC_TEST_BACKEND': 'kqueue'}, suite: ['net', 'kqueue'], timeout: 120)
+  endif
 endforeach
