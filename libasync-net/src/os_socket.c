@@ -20,7 +20,7 @@ static int start(async_fd_t fd, const async__endpoint_t *endpoint, const os_addr
     int backlog = endpoint->options->backlog;
     if (endpoint->kind == ASYNC__KIND_TCP || endpoint->kind == ASYNC__KIND_UNIX)
         return async__sys_connect(fd, address);
-    if (backlog < 0) return ASYNC_EINVAL;
+    if (backlog < 0 && endpoint->kind != ASYNC__KIND_UDP) return ASYNC_EINVAL;
     if (bind((sys_fd_t)fd, &address->any, address->size)) return async__os_error();
     if (endpoint->kind == ASYNC__KIND_UDP) return 0;
     return listen((sys_fd_t)fd, backlog ? backlog : INT_MAX) ? async__os_error() : 0;
