@@ -1,7 +1,9 @@
 net_sources = files(
   'src/address.c',
+  'src/connect_host.c',
   'src/connection.c',
   'src/copy.c',
+  'src/host_name.c',
   'src/os_io.c',
   'src/os_socket.c',
   'src/pipe.c',
@@ -10,6 +12,7 @@ net_sources = files(
   'src/resolver.c',
   'src/runtime.c',
   'src/signal.c',
+  'src/signal_route.c',
   'src/socket.c',
   'src/socket_close.c',
   'src/socket_stream.c',

@@ -1,23 +1,80 @@
 /* SPDX-License-Identifier: MIT */
+/* The runtime. Its `executor` is NULL after a failed initialisation and once it is abandoned. */
+#include <libasync/internal/backend.h>
 #include <libasync/runtime.h>
 
-int async_runtime_init(async_runtime_t *runtime, const async_runtime_options_t *options) {
-    int error = async_reactor_init(&runtime->reactor, options ? &options->reactor : NULL);
-    if (error) return error;
+static void start_local(async_runtime_t *runtime) {
     async_timers_init(&runtime->timers, &runtime->reactor.park);
     async_timers_batch_clock_reads(&runtime->timers);
     async_local_init(&runtime->local_, &runtime->timers.park);
     runtime->executor = &runtime->local_.executor;
+}
+
+static int start_pool(async_runtime_t *runtime, const async_runtime_options_t *options) {
+    int error = async_pool_init(&runtime->pool_, options->workers, options->worker_count,
+                                &runtime->reactor.park);
+    if (error)
+        async_reactor_close(&runtime->reactor);
+    else
+        runtime->executor = &runtime->pool_.executor;
+    return error;
+}
+
+int async_runtime_init(async_runtime_t *runtime, const async_runtime_options_t *options) {
+    static const async_runtime_options_t defaults = {0};
+    if (!options) options = &defaults;
+    runtime->executor = NULL;
+    runtime->pooled_ = options->worker_count > 0;
+    int error = async_reactor_init(&runtime->reactor, &options->reactor);
+    if (error) return error;
+    if (runtime->pooled_) return start_pool(runtime, options);
+    start_local(runtime);
     return 0;
 }
 
-int async_runtime_run(async_runtime_t *runtime) { return async_local_run(&runtime->local_); }
+async_timers_t *async_runtime_timers(async_runtime_t *runtime) {
+    return runtime->pooled_ ? &runtime->pool_.timers_ : &runtime->timers;
+}
+
+int async_runtime_run(async_runtime_t *runtime) {
+    if (!runtime->executor) return ASYNC_ESHUTDOWN;
+    return runtime->pooled_ ? async_pool_wait_idle(&runtime->pool_, ASYNC_FOREVER)
+                            : async_local_run(&runtime->local_);
+}
 
 int async_runtime_block_on(async_runtime_t *runtime, async_future_t *future) {
-    return async_local_block_on(&runtime->local_, future);
+    if (!runtime->executor) return ASYNC_ESHUTDOWN;
+    return runtime->pooled_ ? async_pool_block_on(&runtime->pool_, future)
+                            : async_local_block_on(&runtime->local_, future);
+}
+
+async_fd_t async_runtime_descriptor(const async_runtime_t *runtime) {
+    return runtime->pooled_ || !runtime->reactor.backend_ ? -1 : runtime->reactor.fd_;
+}
+
+int async_runtime_step(async_runtime_t *runtime, int64_t *timeout_ns) {
+    *timeout_ns = 0;
+    if (!runtime->reactor.backend_) return ASYNC_ESHUTDOWN;
+    if (runtime->pooled_) return ASYNC_ENOTSUP;
+    int error = async_local_turn(&runtime->local_, 0);
+    /* A completion back end submits what the round queued only when it next waits. */
+    if (!error) error = async_park_wait(&runtime->reactor.park, 0);
+    /* This comes last because it asks for an unpark, which a later wait would swallow. */
+    if (!error && !async_local_has_ready(&runtime->local_))
+        *timeout_ns = async_timers_park_timeout(&runtime->timers);
+    return error;
 }
 
 int async_runtime_close(async_runtime_t *runtime, int64_t timeout_ns) {
-    int error = async_local_close(&runtime->local_, timeout_ns);
+    if (!runtime->reactor.backend_) return 0;
+    int error = runtime->pooled_ ? async_pool_close(&runtime->pool_, timeout_ns)
+                                 : async_local_close(&runtime->local_, timeout_ns);
     return error ? error : async_reactor_close(&runtime->reactor);
+}
+
+/* It takes no lock: a thread that the child lacks may have held any of them. */
+void async_runtime_abandon(async_runtime_t *runtime) {
+    if (runtime->reactor.backend_) runtime->reactor.backend_->close(&runtime->reactor);
+    runtime->reactor = (async_reactor_t){0};
+    runtime->executor = NULL;
 }

@@ -1,11 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 /** @file
- * The runtime: an executor, timers and a reactor in one.
+ * The runtime: an executor, timers and a reactor in one, on the caller's thread or on a pool.
  *
  *     async_runtime_t runtime;
  *     if (async_runtime_init(&runtime, NULL) != 0) return 1;
  *     int error = async_runtime_block_on(&runtime, &server.future);
  *     async_runtime_close(&runtime, ASYNC_FOREVER);
+ *
+ * For a pool, give it workers. Its tasks start as soon as they are spawned:
+ *
+ *     static async_pool_worker_t workers[4];
+ *     async_runtime_options_t options = {.workers = workers, .worker_count = 4};
  *
  * Any thread may spawn on `runtime.executor` and wake its tasks, which ends its wait at once. The
  * calls below are for one thread at a time, and return ASYNC_EDEADLK from inside one of its tasks.
@@ -15,6 +20,7 @@
 
 #include <libasync/local.h>
 #include <libasync/reactor.h>
+#include <libasync/thread_pool.h>
 #include <libasync/timers.h>
 
 ASYNC__BEGIN_DECLS
@@ -22,6 +28,8 @@ ASYNC__BEGIN_DECLS
 /** How to make a runtime. Zero is the default. */
 typedef struct async_runtime_options {
     async_reactor_options_t reactor; /**< Which back end. */
+    async_pool_worker_t *workers;    /**< One for each thread, borrowed until it is closed. */
+    size_t worker_count; /**< How many. With 0, tasks run on the thread that runs the runtime. */
     ASYNC__SPARE(4)
 } async_runtime_options_t;
 
@@ -29,14 +37,26 @@ typedef struct async_runtime_options {
 typedef struct async_runtime {
     async_executor_t *executor; /**< Spawn on this. */
     async_reactor_t reactor;    /**< Its I/O driver. */
-    async_timers_t timers;      /**< Its timer queue. */
-    async_local_t local_;
+    bool pooled_;
+    ASYNC__EXTENSION union {
+        ASYNC__EXTENSION struct {
+            async_timers_t timers; /**< With no workers only: see async_runtime_timers(). */
+            async_local_t local_;
+        };
+        async_pool_t pool_;
+    };
     ASYNC__SPARE(8)
 } async_runtime_t;
 
-/** Opens a runtime; `options` may be NULL. It fails as async_reactor_init() does. */
+/**
+ * Opens a runtime; `options` may be NULL. It fails as async_reactor_init() and async_pool_init()
+ * do, and then there is nothing to close.
+ */
 ASYNC__API ASYNC__MUST_USE int async_runtime_init(async_runtime_t *runtime,
                                                   const async_runtime_options_t *options);
+
+/** Its timer queue. Callable from any thread. */
+ASYNC__API async_timers_t *async_runtime_timers(async_runtime_t *runtime);
 
 /** Runs until no task is left. Returns 0, or the reactor's error with the tasks still live. */
 ASYNC__API int async_runtime_run(async_runtime_t *runtime);
@@ -45,11 +65,34 @@ ASYNC__API int async_runtime_run(async_runtime_t *runtime);
 ASYNC__API int async_runtime_block_on(async_runtime_t *runtime, async_future_t *future);
 
 /**
+ * A descriptor for another loop to watch, which polls as readable when async_runtime_step() has
+ * work. It stays the runtime's. It is -1 on a pool and on the `poll` back end, which have none.
+ */
+ASYNC__API async_fd_t async_runtime_descriptor(const async_runtime_t *runtime);
+
+/**
+ * Looks at the timers and the I/O and polls the tasks that are awake, once each. It never blocks.
+ * Call it again when the descriptor is readable, or at the latest after `*timeout_ns`, which may be
+ * 0 or ASYNC_FOREVER. Until then a spawn or a wake, from any thread, makes the descriptor readable.
+ *
+ * Returns 0, or the reactor's error or, on a pool, ASYNC_ENOTSUP, with a timeout of 0.
+ */
+ASYNC__API int async_runtime_step(async_runtime_t *runtime, int64_t *timeout_ns);
+
+/**
  * Refuses further spawns, aborts the tasks, runs until their drops have ended, and closes the
  * reactor. After 0 the runtime's memory is free. After ASYNC_EBUSY it is still in use, because
  * `timeout_ns` passed or a socket was left open: call it again.
  */
 ASYNC__API int async_runtime_close(async_runtime_t *runtime, int64_t timeout_ns);
+
+/**
+ * For a forked child: lets go of its copy of the runtime without disturbing the parent's. It closes
+ * the reactor's descriptors and runs no task or drop. The child must not use or close the tasks,
+ * sockets and signals that it inherited, whose descriptors stay open until it execs or exits, nor
+ * return into a task that forked. The runtime's memory is free, and may be initialised again.
+ */
+ASYNC__API void async_runtime_abandon(async_runtime_t *runtime);
 
 ASYNC__END_DECLS
 

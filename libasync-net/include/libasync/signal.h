@@ -1,2 +1,76 @@
 /* SPDX-License-Identifier: MIT */
-#include <libasync/future.h>
+/** @file
+ * Signals, as something to await.
+ *
+ *     ASYNC_TRY(async_signal_init(&self->term, SIGTERM));
+ *     AWAIT_TRY(self->wait, async_signal_wait(&self->term));
+ *     ASYNC_FINALLY { AWAIT(self->close, async_signal_close(&self->term)); }
+ *
+ * Every subscription to a signal hears it, whatever its runtime. The first installs a handler, and
+ * closing the last puts back what was there. Some thread must leave the signal unblocked: the
+ * library's own block them all. A forked child starts with no subscriptions, and with the
+ * dispositions put back.
+ *
+ * On Windows, `SIGINT` is Ctrl-C, `SIGBREAK` is Ctrl-Break, and `SIGTERM` is the console closing or
+ * the system shutting down, after which the process has a few seconds left.
+ */
+#ifndef LIBASYNC_SIGNAL_H
+#define LIBASYNC_SIGNAL_H
+
+#include <libasync/socket.h>
+#include <libasync/stream.h>
+
+ASYNC__BEGIN_DECLS
+
+/**
+ * A subscription. It stays put from its initialisation until it is closed, and binds to the reactor
+ * of its first wait. A zeroed one counts as closed.
+ */
+typedef struct async_signal {
+    async_stream_t stream_;
+    async__socket_t socket_;
+    ASYNC__ATOMIC(struct async_signal *) next_;
+    async_fd_t bell_[2];
+    int number_;
+    ASYNC__SPARE(2)
+} async_signal_t;
+
+/**
+ * Subscribes to the signal `number`, so that none is missed from now on. Callable from any thread.
+ *
+ * Returns 0; ASYNC_EINVAL for a number that is no signal, one that cannot be caught (`SIGKILL`,
+ * `SIGSTOP`), or a fault (`SIGSEGV`, `SIGBUS`, `SIGFPE`, `SIGILL`); or the system's error, such as
+ * ASYNC_EMFILE. After an error, the subscription is closed.
+ */
+ASYNC__API ASYNC__MUST_USE int async_signal_init(async_signal_t *signal, int number);
+
+/** See async_signal_wait(). */
+typedef struct async_signal_wait {
+    ASYNC_FUTURE_VOID;
+    async_signal_t *signal_;
+    async_read_t read_;
+    char rings_[64];
+} async_signal_wait_t;
+
+/**
+ * Ready once the signal has come since the last wait, or since the subscription began. Several may
+ * count as one. A second wait at the same time fails with ASYNC_EBUSY: subscribe twice instead.
+ *
+ * Dropped: has consumed no signal.
+ */
+ASYNC__API ASYNC__MUST_USE async_signal_wait_t async_signal_wait(async_signal_t *signal);
+
+/** See async_signal_close(). */
+typedef struct async_signal_close {
+    ASYNC_FUTURE_VOID;
+    async_signal_t *signal_;
+    async_fd_t bell_[2];
+    async__release_t release_;
+} async_signal_close_t;
+
+/** Ends the subscription. In every other way, and when dropped, it is like async_close_t. */
+ASYNC__API ASYNC__MUST_USE async_signal_close_t async_signal_close(async_signal_t *signal);
+
+ASYNC__END_DECLS
+
+#endif
