@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* TCP through the public API alone, so that it holds on every back end. */
 #include "fixture.h"
+#include <string.h>
 
 static char buffer[64];
 
@@ -227,7 +228,7 @@ TEST(a_write_all_resumes_exactly_where_it_was_dropped) {
         while (seen < written) {
             async_read_t read = async_read(&server.stream, received, sizeof received);
             assert_int_equal(finish(read), 0);
-            assert_int_equal(__builtin_memcmp(received, sent + seen, read.out), 0);
+            assert_int_equal(memcmp(received, sent + seen, read.out), 0);
             seen += read.out;
         }
         assert_int_equal(seen, written);
@@ -268,6 +269,118 @@ TEST(an_always_ready_socket_yields_when_the_budget_is_spent) {
     assert_int_equal(buffer[0], 'd');
 }
 
+static void run_drivers(void) { assert_int_equal(async_park_wait(&runtime.timers.park, 0), 0); }
+
+/* The stream repeats `noise`. Its period is a prime, so no likely gap or repeat can hide. */
+enum { PERIOD = 65521, LONGEST = 40000 };
+static uint8_t noise[PERIOD + LONGEST];
+
+typedef struct {
+    async_read_t read;
+    async_write_t write;
+    bool reading, writing; /* its last poll was Pending */
+    size_t received, sent;
+    int cancelled_reads, cancelled_writes;
+    uint8_t bytes[LONGEST];
+} traffic_t;
+
+/* Starts a read of `size` bytes, or polls or drops the one in progress. */
+static void step_reader(traffic_t *traffic, size_t size, bool drop) {
+    async_read_t *read = &traffic->read;
+    if (!traffic->reading) *read = async_read(&server.stream, traffic->bytes, size);
+    if (traffic->reading && drop) {
+        assert_int_equal(finish_dropping(&read->future), ASYNC_ECANCELED);
+        traffic->cancelled_reads++;
+        traffic->reading = false;
+        return;
+    }
+    traffic->reading = async_future_poll(&read->future, hand) == ASYNC_PENDING;
+    if (traffic->reading) return;
+    assert_int_equal(read->error, 0);
+    assert_in_range(read->out, 1, read->size);
+    assert_int_equal(memcmp(traffic->bytes, noise + traffic->received % PERIOD, read->out), 0);
+    traffic->received += read->out;
+}
+
+static void step_writer(traffic_t *traffic, size_t size, bool drop) {
+    async_write_t *write = &traffic->write;
+    if (!traffic->writing)
+        *write = async_write(&client.stream, noise + traffic->sent % PERIOD, size);
+    if (traffic->writing && drop) {
+        traffic->writing = false;
+        if (finish_dropping(&write->future) == ASYNC_ECANCELED) {
+            traffic->cancelled_writes++;
+            return;
+        }
+    } else {
+        traffic->writing = async_future_poll(&write->future, hand) == ASYNC_PENDING;
+        if (traffic->writing) return;
+    }
+    assert_int_equal(write->error, 0);
+    traffic->sent += write->out;
+}
+
+/* Writes wait only on a full connection and reads on an empty one, so the tide turns. */
+TEST(a_stream_survives_100000_random_cancellations) {
+    static traffic_t traffic;
+    uint64_t seed = 4;
+    for (size_t i = 0; i < sizeof noise; i++)
+        noise[i] = i < PERIOD ? (uint8_t)test_random(&seed) : noise[i - PERIOD];
+    connect_pair(&client, &server);
+
+    for (int cancelled = 0; cancelled < 100000;) {
+        bool flooding = cancelled / 12500 % 2;
+        size_t size = 1 + test_random(&seed) % (test_random(&seed) % 8 ? 100 : LONGEST);
+        bool drop = test_random(&seed) % 4;
+        uint32_t choice = test_random(&seed) % 32;
+        if (choice < 2)
+            run_drivers();
+        else if ((choice < 4) == flooding)
+            step_reader(&traffic, size, drop);
+        else
+            step_writer(&traffic, size, drop);
+        cancelled = traffic.cancelled_reads + traffic.cancelled_writes;
+    }
+    assert_true(traffic.cancelled_reads > 10000 && traffic.cancelled_writes > 10000);
+
+    if (traffic.writing) step_writer(&traffic, 1, true);
+    while (traffic.received < traffic.sent) {
+        int wakes = spy.wakes;
+        step_reader(&traffic, LONGEST, false);
+        if (traffic.reading) await_wake(wakes);
+    }
+    if (traffic.reading) step_reader(&traffic, 1, true);
+    assert_int_equal(traffic.received, traffic.sent);
+    close_tcp(&client);
+    expect_end(&server);
+}
+
+/* Clients arrive before and after the accept reaches the system. The teardown counts descriptors.
+ */
+TEST(no_connection_is_lost_to_10000_cancelled_accepts) {
+    uint64_t seed = 7;
+    for (int round = 0; round < 10000; round++) {
+        async_tcp_accept_t accept = async_tcp_accept(&listener);
+        async_tcp_connect_t connect = async_tcp_connect(listener_address, NULL);
+        bool arrives = test_random(&seed) % 4 == 0;
+        assert_pending(accept, hand);
+        if (test_random(&seed) % 2) run_drivers();
+        if (arrives) assert_int_equal(finish(connect), 0);
+        if (test_random(&seed) % 2) run_drivers();
+        assert_int_equal(finish_dropping(&accept.future), ASYNC_ECANCELED);
+        if (!arrives) continue;
+
+        async_address_t here, there;
+        accept = async_tcp_accept(&listener);
+        assert_int_equal(finish(accept), 0);
+        assert_int_equal(async_tcp_local_address(&connect.out, &here), 0);
+        assert_int_equal(async_tcp_peer_address(&accept.out, &there), 0);
+        assert_true(async_address_equal(here, there));
+        close_tcp(&accept.out);
+        close_tcp(&connect.out);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         NET_TEST(bytes_cross_both_ways_between_the_right_addresses),
@@ -287,6 +400,8 @@ int main(void) {
         NET_TEST(a_write_all_resumes_exactly_where_it_was_dropped),
         NET_TEST(a_reset_wakes_both_the_reader_and_the_writer),
         NET_TEST(an_always_ready_socket_yields_when_the_budget_is_spent),
+        NET_TEST(a_stream_survives_100000_random_cancellations),
+        NET_TEST(no_connection_is_lost_to_10000_cancelled_accepts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
