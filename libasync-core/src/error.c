@@ -20,7 +20,8 @@ static void fetch_description(description_t *description, int number) {
     if (length > 0) description->number = number;
 }
 
-/* Windows only copies a text out, and ours are constant, so the first that are asked for are kept. */
+/* Windows only copies a text out, and ours are constant, so the first that are asked for are kept.
+ */
 static const char *describe_os_error(int number) {
     static SRWLOCK lock = SRWLOCK_INIT;
     static description_t kept[64];

@@ -68,6 +68,7 @@ const async__network_t async__os_network = {
 int async__os_adopt(async__socket_t *socket, async_fd_t fd, uint8_t kind) {
     int type = 0;
     *socket = (async__socket_t){0};
+    if (kind == ASYNC__KIND_UNIX && !SYS_HAS_UNIX_SOCKETS) return ASYNC_ENOTSUP;
     int error = sys_get_option(fd, SO_TYPE, &type);
     if (!error) error = type == SOCK_STREAM ? async__sys_prepare_socket(fd) : ASYNC_EINVAL;
     if (!error) async__socket_open(socket, &async__os_network, fd, kind);

@@ -14,7 +14,7 @@
 typedef SOCKET sys_fd_t;
 typedef int sys_size_t;
 typedef WSAPOLLFD sys_pollfd_t;
-enum { SHUT_WR = SD_SEND };
+enum { SHUT_WR = SD_SEND, SYS_HAS_UNIX_SOCKETS = 0 };
 #else
 #include <arpa/inet.h>
 #include <netinet/in.h>
@@ -26,6 +26,7 @@ enum { SHUT_WR = SD_SEND };
 typedef int sys_fd_t;
 typedef size_t sys_size_t;
 typedef struct pollfd sys_pollfd_t;
+enum { SYS_HAS_UNIX_SOCKETS = 1 };
 #endif
 
 /* The most that one call transfers: what every system's count can hold. */

@@ -16,6 +16,13 @@
 #define TEST(name) static void name(void **state __attribute__((unused)))
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* How often to repeat a race between threads, which Wine is slow to start and to switch. */
+#ifdef _WIN32
+#define RACE_ROUNDS(count) ((count) / 10)
+#else
+#define RACE_ROUNDS(count) (count)
+#endif
+
 #define assert_pending(slot, cx) \
     assert_int_equal(async_future_poll(&(slot).future, cx), ASYNC_PENDING)
 

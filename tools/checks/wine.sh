@@ -10,7 +10,7 @@ export WINEPREFIX WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilde
 unset DISPLAY WAYLAND_DISPLAY
 mkdir -p "$WINEPREFIX"
 wineserver --persistent=600
-trap 'wineserver --kill || true' EXIT
+trap 'wineserver --kill || true; wineserver --wait; rm -rf "$WINEPREFIX"' EXIT # it holds 700 MB
 wine wineboot --init &>"$1/wineboot.log" || die "Wine did not start: see $1/wineboot.log"
 
 configure "$1" --cross-file cross/mingw64.ini -Dwerror=true -Ddefault_library=both \
@@ -20,6 +20,7 @@ run_tests "$1"
 
 # The tests use the DLLs. This program has every object of the static libraries.
 x86_64-w64-mingw32-gcc-win32 -o "$1/static-demo.exe" "$1"/examples/async-demo.exe.p/*.obj \
-    "$1/examples/libserver-options.a" -Wl,--whole-archive "$1"/libasync-{core,time,sync,host,pool,net}.a \
+    "$1/examples/libserver-options.a" -Wl,--whole-archive \
+    "$1"/libasync-{core,time,sync,host,pool,net}.a \
     -Wl,--no-whole-archive -static -lws2_32 -lsynchronization
 quietly wine "$1/static-demo.exe"

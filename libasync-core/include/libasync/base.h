@@ -83,10 +83,12 @@ typedef struct async__list {
 #define ASYNC_FOREVER INT64_MAX
 
 /** @cond PRIVATE */
-#define ASYNC__SCALE(count, unit)                        \
-    ((int64_t)(count) > INT64_MAX / (unit)   ? INT64_MAX \
-     : (int64_t)(count) < INT64_MIN / (unit) ? INT64_MIN \
-                                             : (int64_t)((uint64_t)(count) * (unit)))
+/* The sum keeps GCC from warning that a narrow count is always in range. */
+#define ASYNC__WIDEN(count) ((int64_t)((uint64_t)(count) + 0U))
+#define ASYNC__SCALE(count, unit)                           \
+    (ASYNC__WIDEN(count) > INT64_MAX / (unit)   ? INT64_MAX \
+     : ASYNC__WIDEN(count) < INT64_MIN / (unit) ? INT64_MIN \
+                                                : (int64_t)((uint64_t)(count) * (unit)))
 /** @endcond */
 
 /** Whole microseconds as nanoseconds, saturating. Evaluates `count` more than once. */

@@ -3,7 +3,7 @@
 #include "threads.h"
 #include <sched.h>
 
-enum { WORKERS = 3, LAPS = 3000, CHILDREN = 6 };
+enum { WORKERS = 3, LAPS = RACE_ROUNDS(3000), CHILDREN = 6 };
 
 static worker_t workers[WORKERS];
 static atomic_int unfinished, unreleased;

@@ -2,7 +2,7 @@
 /* Wakes from other threads: none is lost, and none touches what its waiter has freed. */
 #include "threads.h"
 
-enum { WORKERS = 3, LAPS = 3000, WAITERS = 5 };
+enum { WORKERS = 3, LAPS = RACE_ROUNDS(3000), WAITERS = 5 };
 
 typedef struct {
     ASYNC_FUTURE_VOID;

@@ -1,0 +1,5 @@
+if host_machine.system() == 'windows'
+  test('winsock',
+    executable('net-winsock', 'winsock.c', dependencies: [net_fixture_dep, net_dependencies]),
+    suite: ['net', 'poll'], timeout: 120)
+endif

@@ -4,7 +4,7 @@
 #include "fixture.h"
 #include <libasync/internal/port.h>
 
-enum { ROUNDS = 500 };
+enum { ROUNDS = RACE_ROUNDS(500) };
 
 typedef ASYNC_ONESHOT(int) answer_t;
 

@@ -3,7 +3,7 @@
 #include "../../core/tasks/threads.h"
 #include <libasync/sync.h>
 
-enum { CHAIN = 1000000, THREADS = 4, ROUNDS = 150, BRANCH = 32 };
+enum { CHAIN = 1000000, THREADS = 4, ROUNDS = RACE_ROUNDS(150), BRANCH = 32 };
 
 static async_token_t *token_new(async_token_t *parent) {
     async_token_t *token = allocate(sizeof *token);
