@@ -1,0 +1,4 @@
+net_programs += ['daemon/pool', 'daemon/resolver']
+if host_machine.system() != 'windows'
+  net_programs += 'daemon/process'
+endif
