@@ -20,7 +20,7 @@ enum { TASK_ACTIVE = 1, TASK_WOKEN = 2 };
 
 /* worker.c: queues and the loop. */
 
-void async__worker_main(void *worker);
+void async__worker_main(void *data);
 
 /* This thread's worker, if it belongs to `pool`. */
 async_pool_worker_t *async__worker_current(const async_pool_t *pool);
