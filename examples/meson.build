@@ -8,6 +8,8 @@ if 'net' in layers
   )
   example_programs += {
     'echo-server': executable('echo-server', 'echo-server.c', dependencies: server_options_dep),
+    'tcp-proxy': executable('tcp-proxy', 'proxy/main.c', 'proxy/proxy.c',
+      dependencies: server_options_dep),
   }
 endif
 

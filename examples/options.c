@@ -6,9 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
-enum { EXIT_USAGE = 2, MAX_THREADS = 1 };
+#ifndef _WIN32
+#include <sys/resource.h>
+#endif
+
+enum { EXIT_USAGE = 2, MAX_THREADS = 64, MAX_SOCKETS = 20016 };
 
 /* Prints one line, whatever the user's text holds, and exits. */
 __attribute__((format(printf, 3, 4))) static _Noreturn void
@@ -33,12 +36,19 @@ static long number(const options_t *options, const char *flag, long least, long 
     return value;
 }
 
+static void destination(options_t *options) {
+    if (async_address_split(optarg, options->to_host, sizeof options->to_host, &options->to_port) ||
+        options->to_port == 0)
+        quit(options, EXIT_USAGE, "--to takes HOST:PORT or [IPV6]:PORT, not '%s'", optarg);
+}
+
 static const struct {
     struct option option;
     const char *usage;
 } flags[] = {
     {{"serve", no_argument, NULL, 's'}, "[--serve]"},
     {{"port", required_argument, NULL, 'p'}, "[--port N]"},
+    {{"to", required_argument, NULL, 'T'}, "--to HOST:PORT"},
     {{"backend", required_argument, NULL, 'b'}, "[--backend NAME]"},
     {{"threads", required_argument, NULL, 't'}, "[--threads N]"},
 };
@@ -65,6 +75,7 @@ options_t options_parse(const char *program, const char *accepted, uint16_t defa
         switch (getopt_long(argc, argv, "+:h", known, NULL)) {
         case 's': options.serve = true; break;
         case 'p': options.port = (uint16_t)number(&options, "--port", 0, UINT16_MAX); break;
+        case 'T': destination(&options); break;
         case 'b': options.backend = optarg; break;
         case 't': options.threads = (unsigned)number(&options, "--threads", 1, MAX_THREADS); break;
         case 'h': help(program, accepted);
@@ -72,17 +83,38 @@ options_t options_parse(const char *program, const char *accepted, uint16_t defa
         default: quit(&options, EXIT_USAGE, "unknown argument '%s'; try --help", word);
         }
     }
+    if (strchr(accepted, 'T') && !options.to_port)
+        quit(&options, EXIT_USAGE, "--to HOST:PORT is required");
     return options;
 }
 
-void options_open_runtime(const options_t *options, async_runtime_t *runtime) {
+void options_quit(const char *program, const char *message) {
+    quit(&(options_t){.program = program}, EXIT_FAILURE, "%s", message);
+}
+
+static void allow_all_descriptors(void) {
+#ifndef _WIN32
     struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
-        limit.rlim_cur = limit.rlim_max;
-        (void)setrlimit(RLIMIT_NOFILE, &limit);
-    }
-    int error = async_runtime_init(runtime,
-                                   &(async_runtime_options_t){.reactor.backend = options->backend});
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    rlim_t given = limit.rlim_cur;
+    /* macOS refuses its own hard limit, which is infinite. */
+    for (limit.rlim_cur = limit.rlim_max; limit.rlim_cur > given; limit.rlim_cur /= 2)
+        if (setrlimit(RLIMIT_NOFILE, &limit) == 0) return;
+#endif
+}
+
+void options_open_runtime(const options_t *options, async_runtime_t *runtime) {
+    static async_pool_worker_t workers[MAX_THREADS];
+    static async_poll_slot_t poll_slots[MAX_SOCKETS];
+    async_runtime_options_t chosen = {
+        .reactor = {.backend = options->backend,
+                    .poll_slots = poll_slots,
+                    .poll_slot_count = MAX_SOCKETS},
+        .workers = workers,
+        .worker_count = options->threads > 1 ? options->threads : 0,
+    };
+    allow_all_descriptors();
+    int error = async_runtime_init(runtime, &chosen);
     if (error)
         quit(options, EXIT_FAILURE, "cannot use back end '%s': %s", options->backend,
              async_strerror(error));

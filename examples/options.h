@@ -9,14 +9,19 @@ typedef struct {
     const char *program;
     bool serve;
     uint16_t port;
+    char to_host[ASYNC_HOST_SIZE];
+    uint16_t to_port;
     const char *backend;
     unsigned threads;
 } options_t;
 
-/* Reads the flags whose letters are in `accepted`: s for --serve, p for --port, b for --backend and
- * t for --threads. After `--help`, or a one-line complaint, it exits. */
+/* Reads the flags whose letters are in `accepted`: s for --serve, p for --port, T for --to, b for
+ * --backend and t for --threads. After `--help`, or a one-line complaint, it exits. */
 options_t options_parse(const char *program, const char *accepted, uint16_t default_port, int argc,
                         char **argv);
+
+/* Complains in one line, and exits. */
+_Noreturn void options_quit(const char *program, const char *message);
 
 /* Opens the runtime that the flags ask for, and allows the process all the descriptors that it may
  * have. After a one-line complaint, it exits. */

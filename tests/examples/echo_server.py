@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Tests the echo-server example from outside, as its clients would. Usage: echo_server.py PROGRAM"""
+"""Tests the echo-server example from outside, as its clients would. Arguments: PROGRAM [FLAG...]"""
 
 import contextlib
 import os
@@ -15,15 +15,15 @@ import unittest
 from collections.abc import Iterator
 from pathlib import Path
 
-from servers import PATIENCE_SECONDS, connect, receive, serving
+from servers import PATIENCE_SECONDS, connect, receive, serving, skip_if_refused
 
-PROGRAM = sys.argv.pop(1)
+PROGRAM, *FLAGS = sys.argv[1:]
 
 
 @contextlib.contextmanager
 def server() -> Iterator[tuple[int, int]]:
     """Runs the server, and gives its process id and port. It must still be running at the end."""
-    with serving(PROGRAM) as (process, port):
+    with serving(PROGRAM, *FLAGS) as (process, port):
         yield process.pid, port
         assert process.poll() is None
 
@@ -72,6 +72,8 @@ class EchoServer(unittest.TestCase):
         self.echo_over_many(1000, 20000)
 
     def test_holds_10000_connections(self) -> None:
+        if "poll" in FLAGS:
+            self.skipTest("each wait of poll costs time for every connection")
         self.echo_over_many(10000, 16)
 
     def test_a_stream_larger_than_every_buffer_comes_back(self) -> None:
@@ -145,4 +147,5 @@ class EchoServer(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    skip_if_refused(PROGRAM, *FLAGS)
+    unittest.main(argv=sys.argv[:1])

@@ -6,12 +6,20 @@ foreach name : ['async-demo', 'bridge']
 endforeach
 
 # These are driven from another process.
-if not meson.is_cross_build()
-  foreach script, name : {'echo_server': 'echo-server', 'demo_serve': 'async-demo'}
-    if name in example_programs
-      test(script, find_program('python3'), args: [files(script + '.py'), example_programs[name]],
-        suite: 'examples', timeout: 120)
-    endif
+if 'net' in layers and not meson.is_cross_build()
+  python = find_program('python3')
+  if 'async-demo' in example_programs
+    test('demo_serve', python, args: [files('demo_serve.py'), example_programs['async-demo']],
+      suite: 'examples', timeout: 120)
+  endif
+  # Between them, the two servers try every back end on one thread and on several.
+  foreach backend : net_backends
+    foreach name, threads : {'echo-server': backend == 'epoll' ? 1 : 3, 'tcp-proxy': backend == 'epoll' ? 3 : 1}
+      test(name + '-' + backend, python,
+        args: [files(name.underscorify() + '.py'), example_programs[name],
+          '--backend', backend, '--threads', threads.to_string()],
+        suite: ['examples', backend], timeout: 120)
+    endforeach
   endforeach
 endif
 

@@ -4,6 +4,7 @@
 import contextlib
 import socket
 import subprocess
+import sys
 from collections.abc import Iterator
 
 PATIENCE_SECONDS = 60
@@ -20,6 +21,20 @@ def serving(*command: str) -> Iterator[tuple["subprocess.Popen[str]", int]]:
             yield process, int(port)
         finally:
             process.kill()
+
+
+def skip_if_refused(*command: str) -> None:
+    """Exits with Meson's code for a skip if the system forbids the server's back end."""
+    with subprocess.Popen(
+        [*command, "--port", "0"], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        assert process.stdout
+        process.stdout.readline()
+        process.kill()
+        complaint = process.communicate()[1]
+    if complaint.endswith(("permission denied\n", "not supported\n")):
+        print(complaint)
+        sys.exit(77)
 
 
 def connect(port: int) -> socket.socket:

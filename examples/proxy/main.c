@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/* tcp-proxy --port N --to HOST:PORT [--backend NAME] [--threads N]
+ *
+ * Relays each connection to HOST:PORT. On SIGTERM it stops accepting, drains, and exits 0.
+ */
+#include "../options.h"
+#include "proxy.h"
+#include <signal.h>
+#include <stdio.h>
+
+enum { MAX_CLIENTS = 10000, LOOKUP_THREADS = 4, LOOKUPS = 64 };
+
+static async_runtime_t runtime;
+static async_blocking_thread_t lookup_threads[LOOKUP_THREADS];
+static async_blocking_pool_t lookup_pool;
+static async_resolver_slot_t lookups[LOOKUPS];
+static async_resolver_t resolver;
+static async_signal_t sigterm;
+static proxy_slot_t slots[MAX_CLIENTS];
+
+static void check(int error) {
+    if (error) options_quit("tcp-proxy", async_strerror(error));
+}
+
+int main(int argc, char **argv) {
+    options_t options = options_parse("tcp-proxy", "pTbt", 7001, argc, argv);
+    check(async_signal_init(&sigterm, SIGTERM));
+    check(async_blocking_pool_init(&lookup_pool, lookup_threads, LOOKUP_THREADS));
+    check(async_resolver_init(&resolver, &lookup_pool, lookups, LOOKUPS));
+
+    async_signal_wait_t terminated = async_signal_wait(&sigterm);
+    proxy_t proxy =
+        ASYNC_NEW(proxy_t, .stop = &terminated.future, .slots = slots, .slot_count = MAX_CLIENTS);
+    proxy.config = (proxy_config_t){.resolver = &resolver,
+                                    .host = options.to_host,
+                                    .port = options.to_port,
+                                    .connect_ns = ASYNC_SECONDS(10),
+                                    .idle_ns = ASYNC_SECONDS(300),
+                                    .drain_ns = ASYNC_SECONDS(3)};
+    options_open_runtime(&options, &runtime);
+    options_listen(&options, &runtime, &proxy.listener);
+    check(async_runtime_block_on(&runtime, &proxy.future));
+
+    async_signal_close_t unsubscribe = async_signal_close(&sigterm);
+    check(async_runtime_block_on(&runtime, &unsubscribe.future));
+    check(async_runtime_close(&runtime, ASYNC_FOREVER));
+    /* A look-up cannot be interrupted, so one that is stuck is left to end with the process. */
+    if (async_resolver_close(&resolver, ASYNC_MS(100)) == 0)
+        check(async_blocking_pool_close(&lookup_pool, ASYNC_FOREVER));
+    return 0;
+}
