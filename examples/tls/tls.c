@@ -197,20 +197,16 @@ ASYNC_LEAF(tls_handshake_t, handshake_poll, handshake_drop);
 
 tls_handshake_t tls_handshake(tls_t *tls) { return ASYNC_NEW(tls_handshake_t, .tls_ = tls); }
 
-static async_poll_t flush_poll(tls_flush_t *self, async_context_t *cx) {
-    tls_t *tls = self->tls_;
-    self->future.step = claim(tls, &tls->writer_, &self->future);
-    return answer(tls, &self->future, self->future.step ? send_all(tls, cx) : ASYNC_EBUSY);
+static async_poll_t flush_poll(async_flush_t *flush, async_context_t *cx) {
+    tls_t *tls = (tls_t *)flush->stream;
+    bool claimed = claim(tls, &tls->writer_, &flush->future);
+    return answer(tls, &flush->future, claimed ? send_all(tls, cx) : ASYNC_EBUSY);
 }
 
-static async_poll_t flush_drop(tls_flush_t *self, async_context_t *cx) {
-    if (!self->future.step) return ASYNC_READY;
-    return answer(self->tls_, &self->future, stop_sending(self->tls_, cx));
+static async_poll_t flush_drop(async_flush_t *flush, async_context_t *cx) {
+    tls_t *tls = (tls_t *)flush->stream;
+    return answer(tls, &flush->future, stop_sending(tls, cx));
 }
-
-ASYNC_LEAF(tls_flush_t, flush_poll, flush_drop);
-
-tls_flush_t tls_flush(tls_t *tls) { return ASYNC_NEW(tls_flush_t, .tls_ = tls); }
 
 int tls_open(tls_t *tls, SSL *ssl, async_stream_t *inner) {
     static const async_stream_ops_t ops = {.read = read_poll,
@@ -218,7 +214,9 @@ int tls_open(tls_t *tls, SSL *ssl, async_stream_t *inner) {
                                            .shutdown = shutdown_poll,
                                            .drop_read = read_drop,
                                            .drop_write = write_drop,
-                                           .drop_shutdown = shutdown_drop};
+                                           .drop_shutdown = shutdown_drop,
+                                           .flush = flush_poll,
+                                           .drop_flush = flush_drop};
     *tls = (tls_t){.inner_ = inner, .ssl_ = ssl};
     SSL_set_bio(ssl, BIO_new(BIO_s_mem()), BIO_new(BIO_s_mem()));
     if (!SSL_get_rbio(ssl) || !SSL_get_wbio(ssl) || pthread_mutex_init(&tls->lock_, NULL)) {

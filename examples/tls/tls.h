@@ -11,7 +11,7 @@
  *
  * A dropped read has consumed nothing. A record cannot be taken back once it is encrypted, so a
  * write or shutdown that is dropped after that succeeds, and the rest of its record goes out with
- * the next write, shutdown or tls_flush().
+ * the next write, shutdown or flush.
  */
 #ifndef EXAMPLES_TLS_H
 #define EXAMPLES_TLS_H
@@ -51,13 +51,10 @@ void tls_close(tls_t *tls);
 typedef struct {
     ASYNC_FUTURE_VOID;
     tls_t *tls_;
-} tls_handshake_t, tls_flush_t;
+} tls_handshake_t;
 
 /* Counts as a read and a write, which fail with ASYNC_ENOTCONN before it has been done.
  * Dropped: another takes up where it stopped. */
 tls_handshake_t tls_handshake(tls_t *tls);
-
-/* Sends what a dropped write left behind. Counts as a write. Dropped: loses nothing. */
-tls_flush_t tls_flush(tls_t *tls);
 
 #endif

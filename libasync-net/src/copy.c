@@ -21,6 +21,7 @@ ASYNC_FN(async_copy_t) {
         for (account(self); self->unwritten.size > 0; account(self))
             AWAIT_TRY(self->write_,
                       async_write(self->to_, self->unwritten.data, self->unwritten.size));
+        AWAIT_TRY(self->flush_, async_flush(self->to_));
     }
     if (self->half_closes_) {
         AWAIT(self->shutdown_, async_shutdown(self->to_));

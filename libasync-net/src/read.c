@@ -61,13 +61,19 @@ static async_poll_t reader_write(async_write_t *write, async_context_t *cx) {
     return forward(&write->future, &write->stream, cx);
 }
 
+static async_poll_t reader_flush(async_flush_t *flush, async_context_t *cx) {
+    return forward(&flush->future, &flush->stream, cx);
+}
+
 static async_poll_t reader_shutdown(async_shutdown_t *shutdown, async_context_t *cx) {
     return forward(&shutdown->future, &shutdown->stream, cx);
 }
 
 async_reader_t async_reader(async_stream_t *inner, void *buffer, size_t size) {
-    static const async_stream_ops_t ops = {
-        .read = reader_read, .write = reader_write, .shutdown = reader_shutdown};
+    static const async_stream_ops_t ops = {.read = reader_read,
+                                           .write = reader_write,
+                                           .flush = reader_flush,
+                                           .shutdown = reader_shutdown};
     return (async_reader_t){
         .stream = {&ops}, .inner_ = inner, .buffer_ = buffer, .capacity_ = size};
 }

@@ -85,6 +85,23 @@ async_write_all_t async_write_all(async_stream_t *stream, const void *data, size
     return ASYNC_NEW(async_write_all_t, .write_ = async_write(stream, data, size));
 }
 
+static async_poll_t flush_poll(async_flush_t *self, async_context_t *cx) {
+    if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);
+    self->future.step = POLLED;
+    return self->stream->ops->flush ? self->stream->ops->flush(self, cx) : ASYNC_READY;
+}
+
+static async_poll_t flush_drop(async_flush_t *self, async_context_t *cx) {
+    if (self->future.step == UNPOLLED || !self->stream->ops->drop_flush) return ASYNC_READY;
+    return self->stream->ops->drop_flush(self, cx);
+}
+
+ASYNC_LEAF(async_flush_t, flush_poll, flush_drop);
+
+async_flush_t async_flush(async_stream_t *stream) {
+    return ASYNC_NEW(async_flush_t, .stream = stream);
+}
+
 static async_poll_t shutdown_poll(async_shutdown_t *self, async_context_t *cx) {
     if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);
     if (!self->stream->ops->shutdown) return async_future_finish(&self->future, ASYNC_ENOTSUP);

@@ -88,6 +88,8 @@ TEST(empty_and_unsupported_operations_answer_at_once) {
     async_write_all_t write = async_write_all(&sink.stream, NULL, 0);
     async_read_t read = async_read(&sink.stream, sink.bytes, 0);
     async_shutdown_t shutdown = async_shutdown(&sink.stream);
+    async_flush_t flush = async_flush(&sink.stream);
+    assert_ready(flush, &cx, 0);
     assert_ready(write, &cx, 0);
     assert_ready(read, &cx, ASYNC_EINVAL);
     assert_ready(shutdown, &cx, ASYNC_ENOTSUP);

@@ -26,11 +26,14 @@ typedef struct async_copy {
     bool half_closes_;
     async_read_t read_;
     async_write_t write_;
-    async_shutdown_t shutdown_;
+    union {
+        async_flush_t flush_;
+        async_shutdown_t shutdown_;
+    };
 } async_copy_t;
 
 /**
- * Copies until `from` ends, and leaves `to` open.
+ * Copies until `from` ends, flushing after each piece, and leaves `to` open.
  * Dropped: loses nothing. To resume, write `unwritten` and copy again.
  */
 ASYNC__API ASYNC__MUST_USE async_copy_t async_copy(async_stream_t *from, async_stream_t *to,

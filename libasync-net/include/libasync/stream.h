@@ -72,6 +72,18 @@ typedef struct async_write_all {
 ASYNC__API ASYNC__MUST_USE async_write_all_t async_write_all(async_stream_t *stream,
                                                              const void *data, size_t size);
 
+/** See async_flush(). */
+typedef struct async_flush {
+    ASYNC_FUTURE_VOID;
+    async_stream_t *stream; /**< What to flush. */
+} async_flush_t;
+
+/**
+ * Sends on what a layer has accepted and still holds. A socket holds nothing, so it is Ready at
+ * once. It counts as a write. Dropped: the rest is still held.
+ */
+ASYNC__API ASYNC__MUST_USE async_flush_t async_flush(async_stream_t *stream);
+
 /** See async_shutdown(). */
 typedef struct async_shutdown {
     ASYNC_FUTURE_VOID;
@@ -79,8 +91,8 @@ typedef struct async_shutdown {
 } async_shutdown_t;
 
 /**
- * Half-closes: the peer reads the end of the stream, and reading here goes on. It counts as a
- * write. Dropped: a socket is either shut or untouched, as `error` says.
+ * Flushes and half-closes: the peer reads the end of the stream, and reading here goes on. It
+ * counts as a write. Dropped: a socket is either shut or untouched, as `error` says.
  */
 ASYNC__API ASYNC__MUST_USE async_shutdown_t async_shutdown(async_stream_t *stream);
 
@@ -100,6 +112,10 @@ typedef struct async_stream_ops {
     async_poll_t (*drop_write)(async_write_t *write, async_context_t *cx);
     /** Drops a half-close that was Pending. NULL if there is nothing to undo. */
     async_poll_t (*drop_shutdown)(async_shutdown_t *shutdown, async_context_t *cx);
+    /** Polls a flush. NULL if the stream holds nothing back. */
+    async_poll_t (*flush)(async_flush_t *flush, async_context_t *cx);
+    /** Drops a flush that was Pending. NULL if there is nothing to undo. */
+    async_poll_t (*drop_flush)(async_flush_t *flush, async_context_t *cx);
     ASYNC__SPARE(2)
 } async_stream_ops_t;
 

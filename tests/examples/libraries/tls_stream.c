@@ -139,7 +139,7 @@ TEST(numbered_bytes_survive_random_drops_in_both_directions) {
         drop(&end->write.future);
         if (async_succeeded(&end->write)) end->write_count += end->write.out;
         for (int i = 0; i < 500; i++) {
-            tls_flush_t flush = tls_flush(&end->tls);
+            async_flush_t flush = async_flush(&end->tls.stream);
             if (!advance(&flush.future)) drop(&flush.future);
             step_read(end->peer);
         }
