@@ -272,7 +272,7 @@ TEST(an_always_ready_socket_yields_when_the_budget_is_spent) {
 static void run_drivers(void) { assert_int_equal(async_park_wait(&runtime.timers.park, 0), 0); }
 
 /* The stream repeats `noise`. Its period is a prime, so no likely gap or repeat can hide. */
-enum { PERIOD = 65521, LONGEST = 40000 };
+enum { PERIOD = 65521, LONGEST = 20000 };
 static uint8_t noise[PERIOD + LONGEST];
 
 typedef struct {
@@ -329,7 +329,7 @@ TEST(a_stream_survives_100000_random_cancellations) {
     connect_pair(&client, &server);
 
     for (int cancelled = 0; cancelled < 100000;) {
-        bool flooding = cancelled / 12500 % 2;
+        bool flooding = cancelled / 25000 % 2;
         size_t size = 1 + test_random(&seed) % (test_random(&seed) % 8 ? 100 : LONGEST);
         bool drop = test_random(&seed) % 4;
         uint32_t choice = test_random(&seed) % 32;

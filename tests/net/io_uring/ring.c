@@ -217,7 +217,7 @@ TEST(reads_go_on_when_the_buffers_run_out) {
     assert_int_equal(finish(read), 0);
     assert_memory_equal(buffer, "one", 3);
 
-    /* Closing gives both buffers back: two reads in a row make one submit and no plain call. */
+    /* Closing gives both buffers back, so two reads need no plain call. */
     disperse(2);
     gather(2);
     for (int i = 0; i < 2; i++) {
