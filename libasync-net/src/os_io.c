@@ -37,7 +37,9 @@ static int perform_send(const async__socket_t *socket, const async_udp_send_t *s
     if (send->to_.family != ASYNC_NO_FAMILY && address_to_os(&send->to_, &to)) return ASYNC_EINVAL;
     ptrdiff_t count = sendto((sys_fd_t)socket->fd, send->data_, sys_size(send->size_), 0,
                              to.size ? &to.any : NULL, to.size);
-    return count < 0 ? async__os_error() : 0;
+    int error = count < 0 ? async__os_error() : 0;
+    /* Winsock may take the missing address for a bad one. */
+    return error == ASYNC_EINVAL && !to.size ? ASYNC_ENOTCONN : error;
 }
 
 static int check_ready(const async__socket_t *socket, short events) {

@@ -49,13 +49,6 @@ typedef struct {
     socklen_t size;
 } os_address_t;
 
-/* Comes before a call to the system that involves no socket of ours, such as a look-up. */
-#ifdef _WIN32
-int async__sys_start(void);
-#else
-static inline int async__sys_start(void) { return 0; }
-#endif
-
 int async__sys_socket(int family, int type, async_fd_t *fd);
 int async__sys_socket_pair(async_fd_t fds[2]);
 int async__sys_accept(async_fd_t listener, async_fd_t *fd);

@@ -12,7 +12,7 @@ static BOOL CALLBACK start_winsock(INIT_ONCE *once, void *number, void **context
 }
 
 /* Winsock is never stopped: that would close sockets, which may outlive every reactor. */
-int async__sys_start(void) {
+static int need_winsock(void) {
     static INIT_ONCE once = INIT_ONCE_STATIC_INIT;
     int number = 0;
     InitOnceExecuteOnce(&once, start_winsock, &number, NULL);
@@ -43,7 +43,7 @@ static int open_socket(int family, int type, WSAPROTOCOL_INFOW *original, async_
 }
 
 int async__sys_socket(int family, int type, async_fd_t *fd) {
-    int error = async__sys_start();
+    int error = need_winsock();
     if (!error) error = open_socket(family, type, NULL, fd);
     if (error) return error;
     error = async__sys_prepare_socket(*fd);
@@ -66,7 +66,7 @@ void async__sys_close(async_fd_t fd) { closesocket((SOCKET)fd); }
 
 int async__sys_duplicate(async_fd_t fd, async_fd_t *duplicate) {
     WSAPROTOCOL_INFOW original;
-    int error = async__sys_start();
+    int error = need_winsock();
     if (error) return error;
     if (WSADuplicateSocketW((SOCKET)fd, GetCurrentProcessId(), &original)) return async__os_error();
     return open_socket(FROM_PROTOCOL_INFO, FROM_PROTOCOL_INFO, &original, duplicate);
