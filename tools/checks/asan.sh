@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
 # Checks: the tests pass under ASan and UBSan, built by Clang at -O0
-# Packages: clang libclang-rt-dev libcmocka-dev
+# Packages: clang libclang-rt-dev libcmocka-dev liburing-dev libssl-dev libcurl4-openssl-dev libuv1-dev libglib2.0-dev
 source tools/common.sh
 
 CC=clang build_strictly "$1" -Dtests=enabled -Dbuildtype=debug \

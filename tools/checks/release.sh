@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
 # Checks: a release by Clang passes the tests, installs, and serves the README's program
-# Packages: clang g++ libcmocka-dev
+# Packages: clang g++ libcmocka-dev liburing-dev libssl-dev libcurl4-openssl-dev libuv1-dev libglib2.0-dev
 source tools/common.sh
 
 prefix=$PWD/$1/prefix

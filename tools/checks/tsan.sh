@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
 # Checks: the tests pass under TSan, built by GCC at -O3
-# Packages: libcmocka-dev
+# Packages: libcmocka-dev liburing-dev libssl-dev libcurl4-openssl-dev libuv1-dev libglib2.0-dev
 source tools/common.sh
 
 CC=gcc build_strictly "$1" -Dtests=enabled -Doptimization=3 -Db_sanitize=thread
