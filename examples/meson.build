@@ -32,3 +32,9 @@ endif
 subdir('foreign')
 subdir('curl')
 subdir('tls')
+
+if host_machine.system() == 'none'
+  subdir('board')
+elif host_machine.cpu_family() == 'wasm32'
+  subdir('wasm')
+endif
