@@ -26,8 +26,8 @@ static void board_unpark(async_park_t *park) {
     async__store(&board_park_of(park)->unparked_, 1, RELAXED);
 }
 
-static const async_park_ops_t board_ops = {board_now, board_park, board_unpark};
+const async_park_ops_t async__board_park_ops = {board_now, board_park, board_unpark};
 
 void async_board_park_init(async_board_park_t *park, const async_board_t *board) {
-    *park = (async_board_park_t){.park = {.ops = &board_ops}, .board_ = board};
+    *park = (async_board_park_t)ASYNC_BOARD_PARK_INIT(board);
 }

@@ -136,11 +136,11 @@ static bool local_retire(async_executor_t *executor, async_task_t *task) {
     return true;
 }
 
-static const async_executor_ops_t local_ops = {
+const async_executor_ops_t async__local_ops = {
     .wake = {.mark = local_mark}, .admit = local_admit, .retire = local_retire};
 
 void async_local_init(async_local_t *local, async_park_t *park) {
-    *local = (async_local_t){.executor = {&local_ops}, .park_ = park};
+    *local = (async_local_t)ASYNC_LOCAL_INIT(park);
 }
 
 /* Cuts off the ascending run that `*list` starts with, and returns it. */

@@ -258,12 +258,12 @@ static void timers_unpark(async_park_t *park) {
     if (inner) async_park_unpark(inner);
 }
 
-static const async_park_ops_t timers_ops = {timers_now, timers_park, timers_unpark};
+const async_park_ops_t async__timers_ops = {timers_now, timers_park, timers_unpark};
 
 void async_timers_init(async_timers_t *timers, async_park_t *inner) {
     /* The queue is big on a host, and clears only what it must. */
     __builtin_memset(timers, 0, offsetof(async_timers_t, queue_));
-    timers->park.ops = &timers_ops;
+    timers->park.ops = &async__timers_ops;
     timers->park.timers = timers;
     timers->park.reactor = inner ? inner->reactor : NULL;
     timers->inner_ = inner;

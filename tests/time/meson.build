@@ -1,2 +1,2 @@
-suite_programs = ['interval', 'queue_heap', 'sleep', 'timeout', 'timers']
+suite_programs = ['interval', 'queue_heap', 'sleep', 'static_init', 'timeout', 'timers']
 suite_hosted_programs = ['million', 'queue_wheel']

@@ -40,6 +40,15 @@ typedef struct async_local {
 /** Prepares an executor that sleeps through `park`, which it borrows until it is closed. */
 ASYNC__API void async_local_init(async_local_t *local, async_park_t *park);
 
+/** async_local_init() as a C initialiser: `static async_local_t local = ASYNC_LOCAL_INIT(&park);`
+ */
+#define ASYNC_LOCAL_INIT(park) \
+    { .executor = {&async__local_ops}, .park_ = (park) }
+
+/** @cond PRIVATE */
+ASYNC__API extern const async_executor_ops_t async__local_ops;
+/** @endcond */
+
 /** Runs one round, and neither sleeps nor looks at the drivers. Returns 0 or ASYNC_EDEADLK. */
 ASYNC__API int async_local_round(async_local_t *local);
 

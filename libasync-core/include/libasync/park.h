@@ -67,6 +67,14 @@ typedef struct async_board_park {
 /** Prepares `park`, which borrows `board` and needs no closing. */
 ASYNC__API void async_board_park_init(async_board_park_t *park, const async_board_t *board);
 
+/** async_board_park_init() as a C initialiser, for a static park. */
+#define ASYNC_BOARD_PARK_INIT(board) \
+    { .park = {.ops = &async__board_park_ops}, .board_ = (board) }
+
+/** @cond PRIVATE */
+ASYNC__API extern const async_park_ops_t async__board_park_ops;
+/** @endcond */
+
 #if !ASYNC_HOSTED
 /**
  * Enters the critical section that guards the library's state, and returns what

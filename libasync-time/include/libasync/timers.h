@@ -43,6 +43,21 @@ typedef struct async_timers {
  */
 ASYNC__API void async_timers_init(async_timers_t *timers, async_park_t *inner);
 
+/**
+ * async_timers_init() as a C initialiser for the variable `self`, over a park with no reactor:
+ *
+ *     static async_timers_t timers = ASYNC_TIMERS_INIT(timers, &board.park);
+ */
+#define ASYNC_TIMERS_INIT(self, inner)                                             \
+    {                                                                              \
+        .park = {.ops = &async__timers_ops, .timers = &(self)}, .inner_ = (inner), \
+        .queue_ = ASYNC__QUEUE_INIT((self).queue_)                                 \
+    }
+
+/** @cond PRIVATE */
+ASYNC__API extern const async_park_ops_t async__timers_ops;
+/** @endcond */
+
 #if ASYNC_HOSTED
 /**
  * Before first use: lets any thread use the queue and its futures, at the price of a lock. One

@@ -30,6 +30,11 @@ typedef struct async__queue {
     async__link_t buckets[ASYNC__WHEEL_BUCKETS];
 } async__queue_t;
 
+#define ASYNC__QUEUE_INIT(self)                                                               \
+    {                                                                                         \
+        .due = {&(self).due, &(self).due}, .deferred = { &(self).deferred, &(self).deferred } \
+    }
+
 #else
 
 typedef struct async__timer {
@@ -42,6 +47,9 @@ typedef struct async__queue {
     int64_t now_ns;
     async__timer_t *root;
 } async__queue_t;
+
+#define ASYNC__QUEUE_INIT(self) \
+    { .root = NULL }
 
 #endif
 
