@@ -18,6 +18,9 @@ foreach name : layers
   endforeach
 endforeach
 
+if host_machine.system() == 'none'
+  subdir('board')
+endif
 if build_examples
   subdir('examples')
 endif
