@@ -18,7 +18,7 @@ foreach name : layers
   endforeach
 endforeach
 
-if host_machine.system() == 'none'
+if on_board
   subdir('board')
 endif
 if build_examples

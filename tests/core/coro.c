@@ -148,8 +148,8 @@ TEST(ending_without_a_result_panics_at_that_line) {
     assert_pending(coro, &spy.cx);
     assert_int_equal(spy.wakes, 1);
     assert_panics("ASYNC_RETURN", async_future_poll(&coro.future, &spy.cx));
-    assert_string_equal(caught_panic.file, __FILE__);
-    assert_int_equal(caught_panic.line, NO_RETURN_END_LINE);
+    assert_panicked_in(__FILE__);
+    assert_panicked_on(NO_RETURN_END_LINE);
 }
 
 TEST(polling_a_finished_coroutine_panics_with_its_file) {
@@ -157,7 +157,7 @@ TEST(polling_a_finished_coroutine_panics_with_its_file) {
     exits_t exits = ASYNC_NEW(exits_t);
     assert_ready(exits, &cx, 0);
     assert_panics("finished", async_future_poll(&exits.future, &cx));
-    assert_string_equal(caught_panic.file, __FILE__);
+    assert_panicked_in(__FILE__);
 }
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* A join of 100,000: the polls stay in proportion to the wakes. */
+/* A very large join: the polls stay in proportion to the wakes. */
 #include "script.h"
 
-enum { CHILDREN = 100000, COPRIME_STRIDE = 7919 };
+enum { CHILDREN = MANY(100000, 80), COPRIME_STRIDE = 7919 };
 
 static spy_t spy;
 static script_t scripts[CHILDREN];

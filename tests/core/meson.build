@@ -1,6 +1,5 @@
-suite_programs += ['adapters', 'coro', 'coro_drop', 'coro_forms', 'future', 'join', 'select', 'wait',
-  'waker']
-suite_hosted_programs += ['join_large', 'wait_hosted']
+suite_programs += ['adapters', 'coro', 'coro_drop', 'coro_forms', 'future', 'join', 'join_large',
+  'select', 'wait', 'wait_freed', 'waker']
 
 # A coroutine in a translation unit of its own, for `coro_forms`.
 suite_deps += declare_dependency(

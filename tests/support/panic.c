@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "panic.h"
 
+#ifndef __wasm__
 caught_panic_t caught_panic;
 
 static async_panic_hook_t *outer_hook;
@@ -18,6 +19,7 @@ void panic_catch_begin(void) {
 }
 
 void panic_catch_end(void) { (void)async_panic_set_hook(outer_hook); }
+#endif
 
 bool text_contains(const char *text, const char *words) {
     for (; text && *text; text++) {

@@ -23,6 +23,13 @@
 #define RACE_ROUNDS(count) (count)
 #endif
 
+/* How many of something to make: `few` on a board, which may have just 16 KiB of RAM. */
+#ifdef TEST_ON_BOARD
+#define MANY(count, few) (few)
+#else
+#define MANY(count, few) (count)
+#endif
+
 #define assert_pending(slot, cx) \
     assert_int_equal(async_future_poll(&(slot).future, cx), ASYNC_PENDING)
 

@@ -1,3 +1,6 @@
 subdir('channels')
 subdir('locks')
 subdir('stress')
+if 'time' in layers
+  suite_programs += ['together']
+endif

@@ -31,7 +31,7 @@ static void toggle(uint64_t *seed, uint32_t bits) {
 static int64_t model_earliest(void) {
     int64_t earliest_ns = ASYNC_FOREVER;
     for (size_t i = 0; i < TIMERS; i++) {
-        if (timer_is_queued(&nodes[i]) != queued[i]) assert_false("queued as in the model");
+        if (timer_is_queued(&nodes[i]) != queued[i]) fail_msg("not queued as in the model");
         if (queued[i] && nodes[i].deadline_ns < earliest_ns) earliest_ns = nodes[i].deadline_ns;
     }
     return earliest_ns;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Error codes and the two process-wide hooks. */
-#include "test.h"
+#include "panic.h"
 #include <limits.h>
 #include <string.h>
 
@@ -43,24 +43,21 @@ TEST(only_the_systems_range_holds_a_number) {
     assert_int_equal(async_error_os_number(INT_MAX), 0);
 }
 
-static jmp_buf escape;
-static const char *panic_file, *panic_message;
-static int panic_line;
-
-static void record_panic(const char *file, int line, const char *message) {
-    panic_file = file;
-    panic_line = line;
-    panic_message = message;
-    longjmp(escape, 1);
+TEST(a_panic_reaches_the_hook_with_its_place) {
+    assert_panics("a remedy", ASYNC_PANIC("a remedy"));
+    assert_panicked_on(__LINE__ - 1);
+    assert_panicked_in(__FILE__);
 }
 
-TEST(a_panic_reaches_the_hook_with_its_place) {
-    assert_true(async_panic_set_hook(record_panic) == NULL);
-    if (!setjmp(escape)) ASYNC_PANIC("a remedy");
-    assert_int_equal(panic_line, __LINE__ - 1);
-    assert_string_equal(panic_file, __FILE__);
-    assert_string_equal(panic_message, "a remedy");
-    assert_true(async_panic_set_hook(NULL) == record_panic);
+static void ignore_panic(const char *file, int line, const char *message) {
+    (void)file;
+    (void)line;
+    (void)message;
+}
+
+TEST(setting_the_panic_hook_returns_the_previous_one) {
+    assert_true(async_panic_set_hook(ignore_panic) == NULL);
+    assert_true(async_panic_set_hook(NULL) == ignore_panic);
 }
 
 static void ignore(const char *name, int error) {
@@ -79,6 +76,7 @@ int main(void) {
         cmocka_unit_test(any_other_number_is_described_too),
         cmocka_unit_test(only_the_systems_range_holds_a_number),
         cmocka_unit_test(a_panic_reaches_the_hook_with_its_place),
+        cmocka_unit_test(setting_the_panic_hook_returns_the_previous_one),
         cmocka_unit_test(setting_the_unhandled_hook_returns_the_previous_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

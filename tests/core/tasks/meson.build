@@ -5,8 +5,9 @@ suite_programs += [
   'tasks/local',
   'tasks/own_executor',
   'tasks/park',
+  'tasks/scale',
   'tasks/shutdown',
   'tasks/slab',
   'tasks/task',
 ]
-suite_hosted_programs += ['tasks/scale', 'tasks/stress_tasks', 'tasks/stress_wakes']
+suite_hosted_programs += ['tasks/stress_tasks', 'tasks/stress_wakes']

@@ -2,7 +2,7 @@
 /* The local executor with many tasks, measured in polls. */
 #include "fixture.h"
 
-enum { TASKS = 100000 };
+enum { TASKS = MANY(100000, 64) };
 
 static job_t jobs[TASKS];
 static const job_t *last_polled;

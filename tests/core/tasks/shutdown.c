@@ -99,6 +99,7 @@ TEST(block_on_panics_if_its_future_can_be_neither_finished_nor_dropped) {
     begin();
     a->slow_drop = true;
     assert_panics("cannot drop", async_local_block_on(local, &a->future));
+    if (!PANICS_ARE_CAUGHT) return;
     assert_log("aA");
 }
 

@@ -1,4 +1,3 @@
-suite_programs += ['offload/combined', 'offload/parallel']
 suite_hosted_programs += [
   'offload/blocking',
   'offload/blocking_close',

@@ -8,6 +8,5 @@ suite_programs += [
 ]
 suite_hosted_programs += ['locks/stress_mutex', 'locks/stress_tokens']
 if 'time' in layers
-  suite_programs += ['locks/timed']
-  suite_hosted_programs += ['locks/scale']
+  suite_programs += ['locks/scale', 'locks/timed']
 endif

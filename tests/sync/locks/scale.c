@@ -3,7 +3,7 @@
 #include "../../time/fixture.h"
 #include <libasync/sync.h>
 
-enum { COUNT = 100000 };
+enum { COUNT = MANY(100000, 24) };
 
 static async_mutex_t mutex;
 static size_t polls;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Combinators together with timers and tasks, on the virtual clock. */
-#include "../../time/fixture.h"
+#include "fixture.h"
 
 TEST(a_window_of_two_slides_instead_of_running_in_batches) {
     start();

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WAITERS = 10000, PATTERN = 0xA5 };
+enum { WAITERS = MANY(10000, 100), PATTERN = 0xA5 };
 
 typedef struct {
     async_waker_slot_t slot;

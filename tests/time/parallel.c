@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Run-on and the parallel join, polled by hand, on an executor that the test steps. */
-#include "../../time/fixture.h"
+#include "fixture.h"
 #include "script.h"
 
 enum { COUNT = 3, FAILURE = ASYNC_EUSER(1) };

@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: MIT
+# What the steps for other processors share. Source this file from the top of the project.
+source tools/common.sh
+
+# check_target FOLDER TARGET [OPTION...]: builds core, time and sync by cross/TARGET.ini, and tests them.
+check_target() {
+    build_strictly "$1" --cross-file "cross/$2.ini" -Dlayers=core,time,sync -Dtests=enabled \
+        -Doptimization=s -Ddebug=false "${@:3}"
+    run_tests "$1"
+}
+
+# The compiler's helpers for integers and switch tables. Its others are for floating point,
+# thread-local storage, and atomics that are not safe against interrupts.
+integer_helpers='__aeabi_(u?idiv(mod)?|u?ldivmod|lmul|llsl|llsr|lasr|u?lcmp)|__gnu_thumb1_case_.*'
+integer_helpers+='|__(u?div|u?mod|mul|ashl|ashr|lshr)[sd]i3|__(clz|ctz|ffs|popcount|bswap)[sd]i2'
+
+# check_freestanding FOLDER TOOL_PREFIX: the libraries ask a board for nothing but those helpers and
+# the four memory functions, which GCC expects of any target.
+check_freestanding() {
+    local archives=("$1"/libasync-{core,time,sync}.a) wanted defined symbols code
+    wanted=$("$2-nm" --undefined-only --just-symbols "${archives[@]}" | sort -u)
+    defined=$("$2-nm" --defined-only --extern-only --just-symbols "${archives[@]}" | sort -u)
+    if comm -23 <(echo "$wanted") <(echo "$defined") |
+        grep -Evx "mem(cpy|move|set|cmp)|$integer_helpers|"; then
+        die "a bare board does not have the symbols above"
+    fi
+    # These two need no helper where the processor has a register or instructions for them.
+    symbols=$("$2-nm" --format=sysv "${archives[@]}")
+    if grep -E '\| *TLS\|' <<<"$symbols"; then die "the symbols above are thread-local"; fi
+    code=$("$2-objdump" --disassemble --no-show-raw-insn "${archives[@]}")
+    if grep -E ':\s+v[a-z]+\S*\s' <<<"$code"; then die "the instructions above need an FPU"; fi
+}
