@@ -1,0 +1,7 @@
+example_board = {'cortex-m0': 'microbit', 'rv32imac': 'riscv_virt', 'rv32imc': 'riscv_virt'}.get(
+  host_machine.cpu(), '')
+
+if example_board != '' and 'time' in layers and 'sync' in layers
+  board_firmware = executable('firmware', 'main.c', example_board + '.c',
+    dependencies: libasync_dep)
+endif

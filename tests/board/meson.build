@@ -1,0 +1,22 @@
+if 'time' not in layers or 'sync' not in layers
+  subdir_done()
+endif
+
+foreach program : ['hook', 'storm', 'sweep']
+  test(program,
+    executable('board-' + program, program + '.c', 'machine_@0@.c'.format(host_machine.cpu_family()),
+      dependencies: [test_support_dep, libasync_dep]),
+    suite: 'board',
+    timeout: 120,
+  )
+endforeach
+
+if is_variable('board_firmware')
+  example_test = find_program('example.py')
+  test('example', example_test, args: [example_board, board_firmware.full_path()],
+    depends: board_firmware, suite: 'board')
+  if example_board == 'microbit'
+    test('without-meson', example_test, args: [example_board, files('../../docs/embedded.md')],
+      suite: 'board', timeout: 120)
+  endif
+endif

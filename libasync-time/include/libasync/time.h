@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /** @file
- * All of libasync-time: the timer queue, sleeps, intervals, timeouts and the virtual clock.
+ * All of libasync-time: the timer queue, sleeps, intervals, timeouts, ticks and the virtual clock.
  */
 #ifndef LIBASYNC_TIME_H
 #define LIBASYNC_TIME_H
@@ -8,6 +8,7 @@
 #include <libasync/core.h>
 #include <libasync/interval.h>
 #include <libasync/sleep.h>
+#include <libasync/ticks.h>
 #include <libasync/timeout.h>
 #include <libasync/timers.h>
 #include <libasync/virtual_clock.h>

@@ -1,0 +1,99 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: MIT
+"""Talks to the board example through its emulated UART.
+
+usage: example.py BOARD FIRMWARE
+       example.py BOARD docs/embedded.md    (builds the firmware as that page says)
+"""
+
+import os
+import re
+import select
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+EMULATORS = {
+    "microbit": ["qemu-system-arm", "-M", "microbit"],
+    "riscv_virt": ["qemu-system-riscv32", "-M", "virt", "-bios", "none"],
+}
+BLINK_SECONDS = 0.25
+PATIENCE_SECONDS = 20
+LAYERS = ["libasync-core", "libasync-time", "libasync-sync"]
+HOSTED_SOURCES = {"port_hosted.c", "queue_wheel.c"}
+
+
+def read_line(uart: int, deadline: float) -> str:
+    line = b""
+    while not line.endswith(b"\r\n"):
+        left = deadline - time.monotonic()
+        if left <= 0 or not select.select([uart], [], [], left)[0]:
+            sys.exit(f"out of time after {line!r}")
+        line += os.read(uart, 1) or sys.exit(f"the emulator ended after {line!r}")
+    return line.decode().removesuffix("\r\n")
+
+
+def converse(to_board: int, from_board: int, started: float) -> None:
+    """Every line comes back whole, and blinking goes on meanwhile, no faster than it should."""
+    deadline = started + PATIENCE_SECONDS
+    if (greeting := read_line(from_board, deadline)) != "ready":
+        sys.exit(f"unexpected greeting {greeting!r}")
+    lines = blinks = 0
+    while lines < 10 or blinks < 2:
+        lines += 1
+        text = f"line {lines} through the channel"
+        os.write(to_board, f"{text}\r".encode())
+        answer = read_line(from_board, deadline)
+        match = re.fullmatch(rf"{text} \[blinks: (\d+)\]", answer)
+        if not match:
+            sys.exit(f"sent {text!r} and got {answer!r}")
+        blinks = int(match[1])
+        if blinks * BLINK_SECONDS > time.monotonic() - started:
+            sys.exit(f"blink {blinks} came early")
+        time.sleep(0.02)
+    # With the UART silent, only the alarm can end a sleep.
+    while True:
+        time.sleep(3 * BLINK_SECONDS)
+        os.write(to_board, b"\r")
+        before, blinks = blinks, int(re.findall(r"\d+", read_line(from_board, deadline))[0])
+        if blinks >= before + 2:
+            return
+
+
+def run(board: str, firmware: Path) -> None:
+    command = [*EMULATORS[board], "-display", "none", "-monitor", "none", "-serial", "stdio"]
+    command += ["-semihosting", "-kernel", str(firmware)]
+    started = time.monotonic()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as emulator:
+        assert emulator.stdin and emulator.stdout
+        try:
+            converse(emulator.stdin.fileno(), emulator.stdout.fileno(), started)
+        finally:
+            emulator.kill()
+
+
+def build_from_manual(page: Path, folder: Path) -> Path:
+    root = page.resolve().parent.parent
+    script = page.read_text().split("## Building without Meson")[1].split("```")[1]
+    script = script.removeprefix("sh\n")
+    listed = set(re.findall(r"libasync-\w+/src/\w+\.c", script))
+    sources = [path for layer in LAYERS for path in (root / layer).glob("src/*.c")]
+    present = {str(path.relative_to(root)) for path in sources if path.name not in HOSTED_SOURCES}
+    if listed != present:
+        sys.exit(f"{page} and the tree disagree about {sorted(listed ^ present)}")
+    for name in [*LAYERS, "examples"]:
+        (folder / name).symlink_to(root / name)
+    subprocess.run(["sh", "-ec", script], cwd=folder, check=True)
+    return folder / "firmware.elf"
+
+
+def main() -> None:
+    board, path = sys.argv[1], Path(sys.argv[2])
+    with tempfile.TemporaryDirectory() as folder:
+        run(board, build_from_manual(path, Path(folder)) if path.suffix == ".md" else path)
+
+
+if __name__ == "__main__":
+    main()

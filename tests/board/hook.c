@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+/* A program with its own critical section, as under an RTOS. It also sees each locked section. */
+#include "machine.h"
+#include "waits.h"
+
+enum { OWN_MARK = 0x5A00 };
+
+static const wait_kind_t *kind;
+static volatile unsigned depth, sections, raise_in_section, faults;
+static uint32_t entered_at, longest;
+
+/* Only RISC-V can count them. */
+static uint32_t instructions(void) {
+    uint32_t count = 0;
+#ifdef __riscv
+    __asm__ volatile("csrr %0, minstret" : "=r"(count));
+#endif
+    return count;
+}
+
+static void end_wait(void) {
+    faults += depth != 0;
+    kind->end();
+}
+
+uint32_t async_critical_enter(void) {
+    bool masked = machine_is_masked();
+    machine_set_masked(true);
+    uint32_t level = ++depth;
+    if (++sections == raise_in_section) machine_interrupt_now(end_wait);
+    if (level == 1) entered_at = instructions();
+    return level << 16 | OWN_MARK | masked;
+}
+
+void async_critical_exit(uint32_t saved) {
+    uint32_t length = instructions() - entered_at;
+    if (depth == 1 && length > longest) longest = length;
+    faults += (saved & ~1U) != (depth << 16 | OWN_MARK);
+    depth--;
+    machine_set_masked(saved & 1);
+}
+
+static bool slept;
+
+static void sleep_noted(int64_t timeout_ns) {
+    faults += depth != 0;
+    slept = true;
+    raise_in_section = 0;
+    machine_interrupt_now(end_wait);
+    machine_sleep(timeout_ns);
+}
+
+static async_local_t local;
+
+static void start(void) {
+    static const async_board_t board = {.sleep = sleep_noted};
+    static async_board_park_t park;
+    async_board_park_init(&park, &board);
+    async_local_init(&local, &park.park);
+    waits_reset();
+    slept = false;
+    sections = raise_in_section = 0;
+}
+
+TEST(an_interrupt_raised_in_each_locked_section_waits_for_its_end) {
+    for (kind = wait_kinds; kind < wait_kinds + COUNT_OF(wait_kinds); kind++) {
+        unsigned section = 0;
+        do {
+            wait_t wait;
+            start();
+            kind->prepare(&wait);
+            raise_in_section = ++section;
+            assert_int_equal(async_local_block_on(&local, &wait.future), 0);
+            assert_int_equal(depth, 0);
+            assert_int_equal(faults, 0);
+        } while (!slept);
+        /* At least the spawn, the wait and the executor's last look went through the hook. */
+        assert_in_range(section, 4, 100);
+    }
+}
+
+enum { MANY = 16 };
+
+/* The longest section, from the call that ends a wait of `count` tasks until they have run. */
+static uint32_t longest_section(size_t count) {
+    static wait_t waits[MANY];
+    static async_task_t tasks[MANY];
+    start();
+    for (size_t i = 0; i < count; i++) {
+        kind->prepare(&waits[i]);
+        tasks[i] = (async_task_t){0};
+        assert_int_equal(async_spawn(&local.executor, &tasks[i], &waits[i].future), 0);
+    }
+    assert_int_equal(async_local_round(&local), 0);
+    assert_false(async_local_has_ready(&local));
+    longest = 0;
+    kind->end();
+    assert_int_equal(async_local_round(&local), 0);
+    uint32_t result = longest;
+    assert_int_equal(async_local_close(&local, 0), 0);
+    return result;
+}
+
+TEST(only_waking_many_masks_for_longer_with_many_waiters) {
+    if (instructions() == 0) {
+        print_message("this processor does not count instructions\n");
+        skip();
+    }
+    for (kind = wait_kinds; kind < wait_kinds + COUNT_OF(wait_kinds); kind++) {
+        unsigned one = longest_section(1);
+        unsigned many = longest_section(MANY);
+        print_message("%s: %u instructions with 1 waiter, %u with %d\n", kind->name, one, many,
+                      MANY);
+        assert_in_range(many, one / 2, kind->end == cancel ? MANY * one : 2 * one);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_interrupt_raised_in_each_locked_section_waits_for_its_end),
+        cmocka_unit_test(only_waking_many_masks_for_longer_with_many_waiters),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
