@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The parts of futures, contexts and coroutines that are not inline. */
+#include "panic.h"
 #include <libasync/coro.h>
 
 async_context_t async_context(async_waker_t waker) {
@@ -13,9 +14,33 @@ void async__future_init(void *slot, size_t size, const async_future_ops_t *ops) 
 
 void async__future_misused(const async_future_t *future) {
     const char *file = future->ops ? future->ops->file : NULL;
-    async_panic(file ? file : __FILE__, file ? 0 : __LINE__,
-                "polled a finished or empty future: make a new one");
+    async_panic(file ? file : PANIC_FILE, file ? 0 : __LINE__,
+                TERSE("polled a ", "") "finished or empty future: make a new one");
 }
+
+#if ASYNC__BOARD
+
+async_poll_t async__future_advance(async_future_t *future, async_context_t *cx, bool drop) {
+    const async_future_ops_t *ops = future->ops;
+    if (!ops || async_future_is_done(future)) {
+        if (!drop) async__future_misused(future);
+        if (!async_future_is_done(future)) future->error = ASYNC_ECANCELED;
+        return ASYNC_READY;
+    }
+    if ((drop ? ops->drop : ops->poll)(future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+    return async__future_end(future, drop ? ASYNC_ECANCELED : 0);
+}
+
+async_poll_t async__frame_resume(const async_future_t *future, async_context_t *cx,
+                                 async_future_t **awaiting) {
+    bool drop = future->step & ASYNC__STEP_DROPPING;
+    if (*awaiting && async__future_advance(*awaiting, cx, drop) == ASYNC_PENDING)
+        return ASYNC_PENDING;
+    *awaiting = NULL;
+    return ASYNC_READY;
+}
+
+#endif
 
 async_poll_t async__frame_drop(async_future_t *future, async_context_t *cx) {
     if (!(future->step & ASYNC__STEP_EXITING)) {

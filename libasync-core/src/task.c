@@ -1,15 +1,24 @@
 /* SPDX-License-Identifier: MIT */
 /* A task's life on its executor: spawn, run, abort and finish. */
 #include "task.h"
+#include "panic.h"
 
-static inline int spawn(async_executor_t *executor, async_task_t *task, async_future_t *future,
-                        const async_spawn_options_t *options) {
+static ASYNC__INLINE_ON_BOARDS int spawn(async_executor_t *executor, async_task_t *task,
+                                         async_future_t *future,
+                                         const async_spawn_options_t *options) {
     if (!executor) return ASYNC_ENOEXECUTOR;
     uint32_t status = task_status(task);
     async_group_t *group = options->group;
-    if (status_is_live(status)) ASYNC_PANIC("spawned a live task: join it first");
-    if (status_is_uncollected(status)) ASYNC_PANIC("a group holds this task: use async_group_next");
-    if (group && !group->task_ops_) ASYNC_PANIC("zeroed group: assign it async_group()");
+    if (status_is_live(status) || status_is_uncollected(status))
+        async_panic(PANIC_FILE, __LINE__,
+                    TERSE(status_is_live(status) ? "spawned a live task: join it first"
+                                                 : "a group holds this task: use async_group_next",
+                          "live task: join or async_group_next"));
+    if (group && !group->task_ops_) {
+        /* As an array it has its own section, which async_spawn() does not link. */
+        static const char message[] = "zeroed group: assign it async_group()";
+        async_panic(PANIC_FILE, __LINE__, message);
+    }
 
     task->future = future;
     task->executor = executor;
@@ -17,8 +26,13 @@ static inline int spawn(async_executor_t *executor, async_task_t *task, async_fu
     task->hooks_ = options->hooks;
     task->group_ = group;
     async__store(&task->state, 0, RELAXED);
+#if ASYNC__BOARD
+    task->end_ = NULL;
+    if (group || options->hooks || options->detached) task_needs_full_end(task);
+#else
     async__store(&task->inbox_next_, NULL, RELAXED);
     async__store(&task->lock_.word, 0, RELAXED);
+#endif
     task_set_status(task, TASK_SPAWNED | (group               ? TASK_GROUPED
                                           : options->detached ? TASK_DETACHED
                                                               : 0));
@@ -69,24 +83,60 @@ static bool task_finish(async_task_t *task) {
     return true;
 }
 
+static inline bool task_end(async_task_t *task, uint32_t status, bool just_ended) {
+    if (just_ended && task->hooks_ && task->hooks_->complete)
+        task->hooks_->complete(task, task->hooks_->data);
+    if (status & TASK_GROUPED) return task->group_->task_ops_->finish(task->group_, task);
+    return task_finish(task);
+}
+
+static inline void lend_context(async_task_t *task, async_context_t *cx) {
+    cx->waker = async_waker(&task->executor->ops->wake, (uintptr_t)task);
+    cx->executor = task->executor;
+    cx->budget = ASYNC_BUDGET;
+}
+
+#if ASYNC__BOARD
+
+bool async__task_end(async_task_t *task, bool just_ended) {
+    return task_end(task, task_status(task), just_ended);
+}
+
+bool async_task_run(async_task_t *task, async_context_t *cx) {
+    async_future_t *future = task->future;
+    bool running = !async_future_is_done(future);
+    if (running) {
+        lend_context(task, cx);
+        /* A zeroed future is polled even so, for the panic. */
+        bool drop = future->ops && (task_status(task) & TASK_ABORTED);
+        if (async__future_advance(future, cx, drop) == ASYNC_PENDING) return false;
+    }
+    uint32_t saved = async_critical_enter();
+    bool (*end)(async_task_t *, bool) = task->end_;
+    bool finished = !end && task->executor->ops->retire(task->executor, task);
+    if (finished) task_set_status(task, task_status(task) | TASK_FINISHED);
+    async_critical_exit(saved);
+    return end ? end(task, running) : finished;
+}
+
+#else
+
 bool async_task_run(async_task_t *task, async_context_t *cx) {
     async_future_t *future = task->future;
     uint32_t status = task_status(task);
-    if (!async_future_is_done(future)) {
-        cx->waker = async_waker(&task->executor->ops->wake, (uintptr_t)task);
-        cx->executor = task->executor;
-        cx->budget = ASYNC_BUDGET;
+    bool running = !async_future_is_done(future);
+    if (running) {
+        lend_context(task, cx);
         if (!future->ops) async__future_misused(future);
         bool aborted = status & TASK_ABORTED;
         if ((aborted ? future->ops->drop : future->ops->poll)(future, cx) == ASYNC_PENDING)
             return false;
         async__future_end(future, aborted ? ASYNC_ECANCELED : 0);
-        if (task->hooks_ && task->hooks_->complete)
-            task->hooks_->complete(task, task->hooks_->data);
     }
-    if (status & TASK_GROUPED) return task->group_->task_ops_->finish(task->group_, task);
-    return task_finish(task);
+    return task_end(task, status, running);
 }
+
+#endif
 
 async_waker_t async__task_mark_aborted(async_task_t *task) {
     async_waker_t after = async_waker_noop();

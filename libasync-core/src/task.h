@@ -30,6 +30,25 @@ struct async__group_ops {
     bool (*finish)(async_group_t *group, async_task_t *task);
 };
 
+#if ASYNC__BOARD
+
+/* Whoever acts on a status passes through the critical section, which orders memory. */
+static ASYNC__INLINE_ON_BOARDS uint32_t task_status(const async_task_t *task) {
+    return async__load(&task->status_, RELAXED);
+}
+
+static inline void task_set_status(async_task_t *task, uint32_t status) {
+    async__store(&task->status_, status, RELAXED);
+}
+
+bool async__task_end(async_task_t *task, bool just_ended);
+
+/* Call it on giving a task hooks, a group or a join, or on detaching it. Firmware that does none of
+ * these does not link what they need when a task ends. */
+static inline void task_needs_full_end(async_task_t *task) { task->end_ = async__task_end; }
+
+#else
+
 static inline uint32_t task_status(const async_task_t *task) {
     return async__load(&task->status_, ACQUIRE);
 }
@@ -37,6 +56,10 @@ static inline uint32_t task_status(const async_task_t *task) {
 static inline void task_set_status(async_task_t *task, uint32_t status) {
     async__store(&task->status_, status, RELEASE);
 }
+
+static inline void task_needs_full_end(async_task_t *task) { (void)task; }
+
+#endif
 
 static inline bool status_is_live(uint32_t status) {
     return (status & ~(uint32_t)(TASK_FLAGS & ~TASK_FINISHED)) == TASK_SPAWNED;

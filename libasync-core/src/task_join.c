@@ -23,6 +23,7 @@ static void detach(async_task_t *task, const async_task_join_t *join) {
                 (!task->join_ || task->join_ == join);
     if (held) {
         task->join_ = NULL;
+        task_needs_full_end(task);
         task_set_status(task, status | TASK_DETACHED);
     }
     async__unlock(&task->lock_);
@@ -51,6 +52,7 @@ static int join_register(async_task_join_t *self, async_waker_t waker) {
         outcome = ASYNC_EBUSY;
     } else {
         task->join_ = self;
+        task_needs_full_end(task);
         self->future.step = JOIN_WAITING;
         task_set_status(task, status & ~(uint32_t)TASK_DETACHED);
         async__waker_swap(&self->waker_, &spare);
@@ -72,10 +74,11 @@ ASYNC__NOINLINE static async_poll_t join_slowly(async_task_join_t *self, async_c
                                async__task_take(task, self->from_, self->to_, self->size_));
 }
 
-/* The usual join finds a task that has finished plainly, with nothing to copy, call or wait for. */
+/* The usual join finds a task that has finished plainly, with nothing to copy, call or wait for.
+ * A board's lock word does not tell whether it is held. */
 static async_poll_t task_join_poll(async_task_join_t *self, async_context_t *cx) {
     async_task_t *task = self->task_;
-    if (task_status(task) != (TASK_SPAWNED | TASK_FINISHED) ||
+    if (ASYNC__BOARD || task_status(task) != (TASK_SPAWNED | TASK_FINISHED) ||
         async__load(&task->lock_.word, ACQUIRE) || task->join_ || task->hooks_ || self->size_)
         return join_slowly(self, cx);
     task_set_status(task, TASK_SPAWNED | TASK_FINISHED | TASK_CONSUMED);

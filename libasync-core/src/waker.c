@@ -13,8 +13,9 @@ void async_waker_wake_by_ref(async_waker_t waker) {
 }
 
 void async_waker_wake(async_waker_t waker) {
+    if (!waker.target) return;
     /* Read first: an uncounted target may be gone as soon as it has been woken. */
-    bool counted = waker.target && waker.target->drop;
+    void (*drop)(void *, uintptr_t) = waker.target->drop;
     async_waker_wake_by_ref(waker);
-    if (counted) async_waker_drop(waker);
+    if (drop) drop(waker.target->data, waker.tag);
 }

@@ -19,6 +19,13 @@
 #endif
 
 /** @cond PRIVATE */
+/* 1 on bare metal, where small code comes before fast code. */
+#if ASYNC_HOSTED || defined(__wasm__)
+#define ASYNC__BOARD 0
+#else
+#define ASYNC__BOARD 1
+#endif
+
 #if defined(_WIN32) && defined(ASYNC__BUILDING)
 #define ASYNC__API __declspec(dllexport)
 #elif defined(__GNUC__) && !defined(_WIN32)

@@ -55,7 +55,7 @@ async__dispatch:                                                    \
     switch ((uint64_t)(self->future.step >> ASYNC__STEP_SHIFT)) {   \
     default:                                                        \
         if (self->future.step == ASYNC__STEP_EXIT) break;           \
-        ASYNC_PANIC("await inside a switch: use if and else");      \
+        ASYNC_PANIC("await in a switch: use if");                   \
         {                                                           \
             enum { async__not_allowed_in_ASYNC_FINALLY };           \
         case ASYNC__POINT_START:                                    \

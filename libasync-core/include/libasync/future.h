@@ -86,6 +86,12 @@ static inline async_poll_t async__future_end(async_future_t *future, int unless_
     future->step = ASYNC__STEP_DONE;
     return ASYNC_READY;
 }
+
+#if ASYNC__BOARD
+/* A drop or a poll. Boards keep one copy of them, where hosts inline both. */
+ASYNC__API async_poll_t async__future_advance(async_future_t *future, async_context_t *cx,
+                                              bool drop);
+#endif
 /** @endcond */
 
 /** The first members of a future that yields a `type`: `future`, `error` and `out`. */
@@ -141,9 +147,13 @@ static inline bool async_future_succeeded(const async_future_t *future) {
 
 /** Advances `future`. Polling one that is zeroed or finished panics. */
 static inline async_poll_t async_future_poll(async_future_t *future, async_context_t *cx) {
+#if ASYNC__BOARD
+    return async__future_advance(future, cx, false);
+#else
     if (!future->ops || async_future_is_done(future)) async__future_misused(future);
     if (future->ops->poll(future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
     return async__future_end(future, 0);
+#endif
 }
 
 /**
@@ -152,6 +162,9 @@ static inline async_poll_t async_future_poll(async_future_t *future, async_conte
  * or the operation's own result if the drop came too late.
  */
 static inline async_poll_t async_future_drop(async_future_t *future, async_context_t *cx) {
+#if ASYNC__BOARD
+    return async__future_advance(future, cx, true);
+#else
     if (async_future_is_done(future)) return ASYNC_READY;
     if (!future->ops) {
         future->error = ASYNC_ECANCELED;
@@ -159,6 +172,7 @@ static inline async_poll_t async_future_drop(async_future_t *future, async_conte
     }
     if (future->ops->drop(future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
     return async__future_end(future, ASYNC_ECANCELED);
+#endif
 }
 
 /**

@@ -21,6 +21,16 @@ ASYNC__BEGIN_DECLS
 typedef struct async_local {
     async_executor_t executor; /**< Spawn on this. */
     async_park_t *park_;
+#if ASYNC__BOARD
+    bool running_;
+    /* Shared, under the lock. */
+    bool sleeping_, closed_;
+    uint8_t unparking_;
+    async__lock_t lock_;
+    async_task_t *woken_;
+    async__link_t live_;
+    uintptr_t last_order_;
+#else
     /* The running thread's. */
     async_task_t *first_ready_, *last_ready_;
     async__list_t live_;
@@ -34,6 +44,7 @@ typedef struct async_local {
     async_task_t *last_inbox_;
     uint16_t unparking_;
     bool sleeping_, closed_;
+#endif
     ASYNC__SPARE(8)
 } async_local_t;
 

@@ -41,7 +41,11 @@ struct async_task {
     ASYNC__ATOMIC(uintptr_t) state;  /**< The executor's, for any purpose. */
     async__lock_t lock_;
     ASYNC__ATOMIC(uint32_t) status_;
+#if ASYNC__BOARD
+    bool (*end_)(async_task_t *task, bool just_ended);
+#else
     ASYNC__ATOMIC(async_task_t *) inbox_next_;
+#endif
     async__link_t live_;
     const async_task_hooks_t *hooks_;
     union {

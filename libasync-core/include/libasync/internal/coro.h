@@ -46,8 +46,12 @@ static inline void async__frame_exit(async_future_t *future, int error) {
 }
 
 /* Advances the awaited child. Ready means that the body may go on. */
-static inline async_poll_t async__frame_resume(const async_future_t *future,
-                                               async_future_t **awaiting, async_context_t *cx) {
+#if ASYNC__BOARD
+ASYNC__API async_poll_t async__frame_resume(const async_future_t *future, async_context_t *cx,
+                                            async_future_t **awaiting);
+#else
+static inline async_poll_t async__frame_resume(const async_future_t *future, async_context_t *cx,
+                                               async_future_t **awaiting) {
     async_future_t *child = *awaiting;
     if (!child) return ASYNC_READY;
     async_poll_t poll = future->step & ASYNC__STEP_DROPPING ? async_future_drop(child, cx)
@@ -55,6 +59,7 @@ static inline async_poll_t async__frame_resume(const async_future_t *future,
     if (poll == ASYNC_READY) *awaiting = NULL;
     return poll;
 }
+#endif
 
 ASYNC__API async_poll_t async__frame_drop(async_future_t *future, async_context_t *cx);
 
@@ -86,7 +91,7 @@ ASYNC__API async_poll_t async__frame_drop(async_future_t *future, async_context_
         type *self, async_context_t *cx);                                                         \
     static async_poll_t async__poll_##type(async_future_t *future, async_context_t *cx) {         \
         type *self = (type *)(void *)future;                                                      \
-        if (async__frame_resume(future, &self->async__awaiting, cx) == ASYNC_PENDING)             \
+        if (async__frame_resume(future, cx, &self->async__awaiting) == ASYNC_PENDING)             \
             return ASYNC_PENDING;                                                                 \
         return async__body_##type(self, cx).poll;                                                 \
     }                                                                                             \

@@ -20,6 +20,13 @@ ASYNC__BEGIN_DECLS
 #define ASYNC__UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ASYNC__NOINLINE __attribute__((noinline))
 
+/* For a function that shrinks in each caller, of which firmware seldom links more than one. */
+#if ASYNC__BOARD
+#define ASYNC__INLINE_ON_BOARDS __attribute__((always_inline)) inline
+#else
+#define ASYNC__INLINE_ON_BOARDS inline
+#endif
+
 /* `order` is RELAXED, ACQUIRE, RELEASE, ACQ_REL or SEQ_CST. A model checker defines its own. */
 #ifndef async__load
 #define async__load(word, order) __atomic_load_n(word, __ATOMIC_##order)
@@ -75,9 +82,13 @@ ASYNC__API struct async_executor *async__current_set(struct async_executor *exec
 
 static inline void async__backoff(unsigned attempt) { (void)attempt; }
 
-static inline void async__lock(async__lock_t *lock) { lock->word = async_critical_enter(); }
+static ASYNC__INLINE_ON_BOARDS void async__lock(async__lock_t *lock) {
+    lock->word = async_critical_enter();
+}
 
-static inline void async__unlock(async__lock_t *lock) { async_critical_exit(lock->word); }
+static ASYNC__INLINE_ON_BOARDS void async__unlock(async__lock_t *lock) {
+    async_critical_exit(lock->word);
+}
 
 static inline void async__lock_barrier(async__lock_t *lock) {
     async__lock(lock);

@@ -48,8 +48,8 @@ ASYNC__MUST_USE static inline async_waker_t async__waker_mark(async_waker_t *sto
 }
 
 /* After the unlock: the second half of a wake. */
-static inline void async__wake_after(async_waker_t after) {
-    if (after.target) async_waker_wake(after);
+static ASYNC__INLINE_ON_BOARDS void async__wake_after(async_waker_t after) {
+    if (ASYNC__BOARD || after.target) async_waker_wake(after);
 }
 
 /* A waiter's `place_`. Any other value is the address of the async__wakes_t that holds it, which

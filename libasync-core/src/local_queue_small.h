@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+/* The local executor's run queue on a board, where flash counts. A part of local.c.
+ *
+ * Every wake and spawn pushes its task on one stack, so interrupts are masked for a constant time.
+ * A round takes the stack and sorts it unmasked. A task's `state` is its spawn order, shifted above
+ * the QUEUED bit.
+ *
+ * On a board every lock is the critical section, so entering that is taking the executor's lock.
+ */
+#ifndef LIBASYNC_LOCAL_QUEUE_SMALL_H
+#define LIBASYNC_LOCAL_QUEUE_SMALL_H
+
+#include "local_unpark.h"
+#include "task.h"
+
+enum { QUEUED = 1, ORDER_STEP = 2 };
+
+static async_waker_t local_mark(uintptr_t tag) {
+    async_task_t *task = (async_task_t *)tag;
+    async_local_t *local = local_of(task->executor);
+    uint32_t saved = async_critical_enter();
+    if (!(task->state & QUEUED)) {
+        task->state += QUEUED;
+        task->next = local->woken_;
+        local->woken_ = task;
+    }
+    async_waker_t after = claim_unpark(local);
+    async_critical_exit(saved);
+    return after;
+}
+
+static int local_admit(async_executor_t *executor, async_task_t *task, async_waker_t *after) {
+    async_local_t *local = local_of(executor);
+    int error = ASYNC_ESHUTDOWN;
+    uint32_t saved = async_critical_enter();
+    if (!local->closed_) {
+        async__link_t *older = local->live_.next;
+        task->live_ = (async__link_t){.next = older, .prev = &local->live_};
+        if (older) older->prev = &task->live_;
+        local->live_.next = &task->live_;
+        task->state = local->last_order_ += ORDER_STEP;
+        *after = local_mark((uintptr_t)task);
+        error = 0;
+    }
+    async_critical_exit(saved);
+    return error;
+}
+
+/* Called under the task's lock. */
+static bool local_retire(async_executor_t *executor, async_task_t *task) {
+    (void)executor;
+    if (task->state & QUEUED) return false;
+    async__link_t link = task->live_;
+    link.prev->next = link.next;
+    if (link.next) link.next->prev = link.prev;
+    return true;
+}
+
+/* An insertion sort into spawn order, in one pass if the tasks were woken in that order. */
+static async_task_t *sort(async_task_t *stack) {
+    async_task_t *sorted = NULL;
+    while (stack) {
+        async_task_t *task = stack;
+        async_task_t **place = &sorted;
+        stack = task->next;
+        while (*place && (*place)->state < task->state) place = &(*place)->next;
+        task->next = *place;
+        *place = task;
+    }
+    return sorted;
+}
+
+static void run_round(async_local_t *local, async_context_t *cx) {
+    uint32_t saved = async_critical_enter();
+    async_task_t *next = local->woken_;
+    local->woken_ = NULL;
+    local->sleeping_ = false;
+    async_critical_exit(saved);
+
+    for (next = sort(next); next;) {
+        async_task_t *task = next;
+        next = task->next;
+        saved = async_critical_enter();
+        task->state -= QUEUED;
+        async_critical_exit(saved);
+        async_task_run(task, cx);
+    }
+}
+
+/* Under the lock. */
+static bool has_ready(async_local_t *local) { return local->woken_ != NULL; }
+
+/* One step of a loop: the drivers, with a sleep if no task is ready, and then a round. */
+static ASYNC__INLINE_ON_BOARDS int step(async_local_t *local, async_context_t *cx,
+                                        int64_t timeout_ns) {
+    uint32_t saved = async_critical_enter();
+    bool idle = !has_ready(local);
+    local->sleeping_ = idle;
+    async_critical_exit(saved);
+    int error = async_park_wait(local->park_, idle && timeout_ns > 0 ? timeout_ns : 0);
+    if (!error) run_round(local, cx);
+    return error;
+}
+
+static void begin_visit(async_local_t *local) { (void)local; }
+
+static void hasten_drivers(async_local_t *local) { (void)local; }
+
+static bool has_tasks(async_local_t *local) {
+    return async__load(&local->live_.next, RELAXED) != NULL;
+}
+
+/* Under the lock. The running thread may follow the list after the unlock. */
+static async__link_t *first_live(async_local_t *local) { return local->live_.next; }
+
+/* `first` is the answer of first_live(). */
+static size_t count_live(const async_local_t *local, const async__link_t *first) {
+    size_t count = 0;
+    (void)local;
+    for (; first; first = first->next) count++;
+    return count;
+}
+
+#endif

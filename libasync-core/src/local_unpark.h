@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* Rousing a local executor that sleeps, for both of its run queues.
+ *
+ * `sleeping_` asks for an unpark. Whoever clears it owes one, and is counted in `unparking_` until
+ * it has been delivered outside the lock; closing waits for that.
+ */
+#ifndef LIBASYNC_LOCAL_UNPARK_H
+#define LIBASYNC_LOCAL_UNPARK_H
+
+#include <libasync/internal/port.h>
+#include <libasync/local.h>
+
+static async_local_t *local_of(async_executor_t *executor) {
+    return ASYNC_CONTAINER_OF(executor, async_local_t, executor);
+}
+
+static void deliver_unpark(void *data, uintptr_t tag) {
+    async_local_t *local = (async_local_t *)tag;
+    (void)data;
+    async_park_unpark(local->park_);
+    async__lock(&local->lock_);
+    local->unparking_--;
+    async__unlock(&local->lock_);
+}
+
+static const async_wake_target_t unpark_target = {.wake = deliver_unpark};
+
+/* Under the lock, having queued a task. Returns the unpark to deliver, if one is due. */
+static async_waker_t claim_unpark(async_local_t *local) {
+    if (!local->sleeping_) return async_waker_noop();
+    local->sleeping_ = false;
+    local->unparking_++;
+    return async_waker(&unpark_target, (uintptr_t)local);
+}
+
+static void await_unparks(async_local_t *local) {
+    for (unsigned attempt = 0;; attempt++) {
+        async__lock(&local->lock_);
+        bool delivered = local->unparking_ == 0;
+        async__unlock(&local->lock_);
+        if (delivered) return;
+        async__backoff(attempt);
+    }
+}
+
+#endif
