@@ -29,5 +29,10 @@ static void board_unpark(async_park_t *park) {
 const async_park_ops_t async__board_park_ops = {board_now, board_park, board_unpark};
 
 void async_board_park_init(async_board_park_t *park, const async_board_t *board) {
-    *park = (async_board_park_t)ASYNC_BOARD_PARK_INIT(board);
+    /* Member by member, this is half the code of a compound literal. */
+    park->park.ops = &async__board_park_ops;
+    park->park.timers = NULL;
+    park->park.reactor = NULL;
+    park->board_ = board;
+    park->unparked_ = 0;
 }

@@ -31,19 +31,18 @@ static async_waker_t local_mark(uintptr_t tag) {
 
 static int local_admit(async_executor_t *executor, async_task_t *task, async_waker_t *after) {
     async_local_t *local = local_of(executor);
-    int error = ASYNC_ESHUTDOWN;
     uint32_t saved = async_critical_enter();
-    if (!local->closed_) {
+    bool closed = local->closed_;
+    if (!closed) {
         async__link_t *older = local->live_.next;
         task->live_ = (async__link_t){.next = older, .prev = &local->live_};
         if (older) older->prev = &task->live_;
         local->live_.next = &task->live_;
         task->state = local->last_order_ += ORDER_STEP;
         *after = local_mark((uintptr_t)task);
-        error = 0;
     }
     async_critical_exit(saved);
-    return error;
+    return closed ? ASYNC_ESHUTDOWN : 0;
 }
 
 /* Called under the task's lock. */
@@ -97,7 +96,7 @@ static ASYNC__INLINE_ON_BOARDS int step(async_local_t *local, async_context_t *c
     bool idle = !has_ready(local);
     local->sleeping_ = idle;
     async_critical_exit(saved);
-    int error = async_park_wait(local->park_, idle && timeout_ns > 0 ? timeout_ns : 0);
+    int error = local->park_->ops->park(local->park_, idle && timeout_ns > 0 ? timeout_ns : 0);
     if (!error) run_round(local, cx);
     return error;
 }

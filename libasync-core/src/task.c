@@ -99,6 +99,7 @@ static inline void lend_context(async_task_t *task, async_context_t *cx) {
 #if ASYNC__BOARD
 
 bool async__task_end(async_task_t *task, bool just_ended) {
+    async__unlock(&task->lock_);
     return task_end(task, task_status(task), just_ended);
 }
 
@@ -108,15 +109,15 @@ bool async_task_run(async_task_t *task, async_context_t *cx) {
     if (running) {
         lend_context(task, cx);
         /* A zeroed future is polled even so, for the panic. */
-        bool drop = future->ops && (task_status(task) & TASK_ABORTED);
+        bool drop = (task_status(task) & TASK_ABORTED) && future->ops;
         if (async__future_advance(future, cx, drop) == ASYNC_PENDING) return false;
     }
-    uint32_t saved = async_critical_enter();
-    bool (*end)(async_task_t *, bool) = task->end_;
-    bool finished = !end && task->executor->ops->retire(task->executor, task);
-    if (finished) task_set_status(task, task_status(task) | TASK_FINISHED);
-    async_critical_exit(saved);
-    return end ? end(task, running) : finished;
+    async__lock(&task->lock_);
+    if (task->end_) return task->end_(task, running);
+    bool retired = task->executor->ops->retire(task->executor, task);
+    if (retired) task_set_status(task, task_status(task) | TASK_FINISHED);
+    async__unlock(&task->lock_);
+    return retired;
 }
 
 #else

@@ -37,10 +37,11 @@ static ASYNC__INLINE_ON_BOARDS uint32_t task_status(const async_task_t *task) {
     return async__load(&task->status_, RELAXED);
 }
 
-static inline void task_set_status(async_task_t *task, uint32_t status) {
+static ASYNC__INLINE_ON_BOARDS void task_set_status(async_task_t *task, uint32_t status) {
     async__store(&task->status_, status, RELAXED);
 }
 
+/* Ends a task of any kind. It is called under the task's lock, and releases it. */
 bool async__task_end(async_task_t *task, bool just_ended);
 
 /* Call it on giving a task hooks, a group or a join, or on detaching it. Firmware that does none of

@@ -47,8 +47,8 @@ static inline void async__frame_exit(async_future_t *future, int error) {
 
 /* Advances the awaited child. Ready means that the body may go on. */
 #if ASYNC__BOARD
-ASYNC__API async_poll_t async__frame_resume(const async_future_t *future, async_context_t *cx,
-                                            async_future_t **awaiting);
+ASYNC__API async_poll_t async__frame_resume(async_future_t *future, async_context_t *cx);
+#define ASYNC__FRAME_RESUME(future, cx, awaiting) async__frame_resume(future, cx)
 #else
 static inline async_poll_t async__frame_resume(const async_future_t *future, async_context_t *cx,
                                                async_future_t **awaiting) {
@@ -59,6 +59,7 @@ static inline async_poll_t async__frame_resume(const async_future_t *future, asy
     if (poll == ASYNC_READY) *awaiting = NULL;
     return poll;
 }
+#define ASYNC__FRAME_RESUME async__frame_resume
 #endif
 
 ASYNC__API async_poll_t async__frame_drop(async_future_t *future, async_context_t *cx);
@@ -91,7 +92,7 @@ ASYNC__API async_poll_t async__frame_drop(async_future_t *future, async_context_
         type *self, async_context_t *cx);                                                         \
     static async_poll_t async__poll_##type(async_future_t *future, async_context_t *cx) {         \
         type *self = (type *)(void *)future;                                                      \
-        if (async__frame_resume(future, cx, &self->async__awaiting) == ASYNC_PENDING)             \
+        if (ASYNC__FRAME_RESUME(future, cx, &self->async__awaiting) == ASYNC_PENDING)             \
             return ASYNC_PENDING;                                                                 \
         return async__body_##type(self, cx).poll;                                                 \
     }                                                                                             \

@@ -49,7 +49,11 @@ ASYNC__MUST_USE static inline async_waker_t async__waker_mark(async_waker_t *sto
 
 /* After the unlock: the second half of a wake. */
 static ASYNC__INLINE_ON_BOARDS void async__wake_after(async_waker_t after) {
-    if (ASYNC__BOARD || after.target) async_waker_wake(after);
+#if ASYNC__BOARD
+    async_waker_wake((async_waker_t){after.target, after.tag}); /* a plain copy calls memcpy */
+#else
+    if (after.target) async_waker_wake(after);
+#endif
 }
 
 /* A waiter's `place_`. Any other value is the address of the async__wakes_t that holds it, which
