@@ -15,7 +15,7 @@ import unittest
 from collections.abc import Iterator
 from pathlib import Path
 
-from servers import PATIENCE_SECONDS, connect, receive, serving, skip_if_refused
+from servers import PATIENCE_SECONDS, THREADS_UNDER_TSAN, connect, receive, serving, skip_if_refused
 
 PROGRAM, *FLAGS = sys.argv[1:]
 
@@ -84,6 +84,7 @@ class EchoServer(unittest.TestCase):
             self.assertTrue(receive(client, len(message)) == message)
             sender.join()
 
+    @unittest.skipIf(THREADS_UNDER_TSAN, "TSan adds a thread that wakes ten times a second")
     def test_an_idle_server_is_never_scheduled(self) -> None:
         with server() as (pid, port), connect(port):
             self.assert_echoes(port)

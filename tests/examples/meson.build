@@ -18,6 +18,7 @@ if 'net' in layers and not meson.is_cross_build()
       test(name + '-' + backend, python,
         args: [files(name.underscorify() + '.py'), example_programs[name],
           '--backend', backend, '--threads', threads.to_string()],
+        env: {'THREADS_UNDER_TSAN': (threads > 1 and get_option('b_sanitize') == 'thread').to_string()},
         suite: ['examples', backend], timeout: 120)
     endforeach
   endforeach

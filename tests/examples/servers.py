@@ -2,12 +2,14 @@
 """Starting an example server and connecting to it."""
 
 import contextlib
+import os
 import socket
 import subprocess
 import sys
 from collections.abc import Iterator
 
 PATIENCE_SECONDS = 60
+THREADS_UNDER_TSAN = os.environ.get("THREADS_UNDER_TSAN") == "true"
 
 
 @contextlib.contextmanager

@@ -13,7 +13,7 @@ import time
 import unittest
 from collections.abc import Iterator
 
-from servers import PATIENCE_SECONDS, connect, receive, serving, skip_if_refused
+from servers import PATIENCE_SECONDS, THREADS_UNDER_TSAN, connect, receive, serving, skip_if_refused
 
 COMMAND = sys.argv[1:]
 
@@ -62,6 +62,7 @@ class TcpProxy(unittest.TestCase):
                     with connect(port) as client:
                         self.assertEqual(receive(client), b"")
 
+    @unittest.skipIf(THREADS_UNDER_TSAN, "TSan holds back the signals of a thread in a futex")
     def test_sigterm_stops_accepting_and_drains_for_a_limited_time(self) -> None:
         with relayed() as (proxy, port, client, server):
             proxy.terminate()
@@ -72,7 +73,8 @@ class TcpProxy(unittest.TestCase):
             self.assertEqual(receive(client), b"")
 
     def test_a_bad_destination_gets_one_line(self) -> None:
-        for flags in [], ["--to", "80"], ["--to", "host:"], ["--to", "host:0"], ["--to", "::1:80"]:
+        for destination in None, "80", "host:", "host:0", "::1:80":
+            flags = ["--to", destination] if destination else []
             result = subprocess.run(
                 [*COMMAND, *flags], capture_output=True, text=True, timeout=PATIENCE_SECONDS
             )
