@@ -12,7 +12,7 @@ layers=(sync time core) # in the order that the linker needs
 programs=(
     "core 1536 192 two tasks on core alone"
     "time 3072 384 two sleeping tasks"
-    "channel 9999 999 a sleep and a channel"
+    "channel 5632 448 a sleep and a channel"
 )
 
 # build plain|lto: the layers as the cross file builds them, and each program against those.

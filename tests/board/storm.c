@@ -70,8 +70,7 @@ static void renew_token(void) {
     async_critical_exit(saved);
 }
 
-/* A value is counted in the poll that takes it, so one that is lost or repeated breaks the order.
- */
+/* A value is counted in the poll that takes it, so a lost or repeated one breaks the order. */
 ASYNC_FN(consumer_t) {
     ASYNC_BEGIN;
     do {

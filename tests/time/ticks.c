@@ -43,6 +43,7 @@ static uint32_t read_and_be_interrupted(void) {
 
 TEST(a_reading_overtaken_by_an_interrupt_is_not_taken_for_a_wrap) {
     start_counter(32, UINT32_MAX - 1);
+    assert_int_equal(async_ticks_widen(&ticks, read_counter, 32), truth);
     interrupts_left = 2;
     assert_int_equal(async_ticks_widen(&ticks, read_and_be_interrupted, 32), UINT32_MAX + 5ULL);
     assert_int_equal(async_ticks_widen(&ticks, read_counter, 32), UINT32_MAX + 5ULL);

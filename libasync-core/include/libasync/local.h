@@ -51,8 +51,7 @@ typedef struct async_local {
 /** Prepares an executor that sleeps through `park`, which it borrows until it is closed. */
 ASYNC__API void async_local_init(async_local_t *local, async_park_t *park);
 
-/** async_local_init() as a C initialiser: `static async_local_t local = ASYNC_LOCAL_INIT(&park);`
- */
+/** async_local_init() as a C initialiser, for a static executor. */
 #define ASYNC_LOCAL_INIT(park) \
     { .executor = {&async__local_ops}, .park_ = (park) }
 

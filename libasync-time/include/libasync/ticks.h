@@ -58,8 +58,7 @@ static inline void async__ticks_check_rate(uint32_t hz) {
 }
 /** @endcond */
 
-/** `count` ticks at `hz` as nanoseconds: rounded down, so a clock is never ahead, and saturating.
- */
+/** `count` ticks at `hz` as nanoseconds, saturating. It rounds down, so a clock is never ahead. */
 static inline int64_t async_ticks_to_ns(uint64_t count, uint32_t hz) {
     async__ticks_check_rate(hz);
     /* A constant rate with a whole period needs no 64-bit division at run time. */

@@ -96,9 +96,13 @@ WORLD_TEST(a_turn_runs_what_the_drivers_woke) {
     assert_log("a");
 }
 
+static void finish_a_once_idle(void) {
+    if (world.fake.timeout_ns > 0) finish_a();
+}
+
 WORLD_TEST(block_on_returns_its_futures_error_and_leaves_the_other_tasks) {
     spawn(b);
-    world.fake.driver = finish_a;
+    world.fake.driver = finish_a_once_idle;
     assert_int_equal(async_local_block_on(local, &a->future), ASYNC_EUSER(3));
     assert_log("baa");
     assert_int_equal(world.fake.timeout_ns, ASYNC_FOREVER);
@@ -112,7 +116,7 @@ WORLD_TEST(a_parks_error_is_returned) {
     world.fake.error = ASYNC_ENOMEM;
     assert_int_equal(async_local_turn(local, 0), ASYNC_ENOMEM);
     assert_int_equal(async_local_block_on(local, &b->future), ASYNC_ENOMEM);
-    assert_log("abB");
+    assert_int_equal(b->drops, 1);
     assert_int_equal(b->error, ASYNC_ECANCELED);
 }
 

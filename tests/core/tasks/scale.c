@@ -69,7 +69,7 @@ WORLD_TEST(the_drivers_run_after_each_round_of_64_polls) {
         spawn(job);
     }
     assert_int_equal(async_local_run(local), 0);
-    assert_int_equal(world.fake.parks, 10);
+    assert_in_range(world.fake.parks, 10, 11); /* a board also runs them before the first round */
 }
 
 int main(void) {
