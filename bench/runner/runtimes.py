@@ -64,12 +64,35 @@ def build_tokio(folder: Path) -> tuple[Path, str]:
     return folder / "target/release/bench-tokio", f"{version}, rustc {rustc}"
 
 
+def build_native(package: str, library: str, folder: Path) -> tuple[Path, str]:
+    """Builds a C or C++ peer from the folder of its name, as a release with LTO."""
+    folder.mkdir(parents=True, exist_ok=True)
+    objects = []
+    for source in (*ROOT.glob("bench/common/*.c"), *ROOT.glob(f"bench/{folder.name}/*.c*")):
+        objects.append(folder / f"{source.parent.name}-{source.stem}.o")
+        language = "-std=c11" if source.suffix == ".c" else "-std=c++20"
+        output_of("gcc", language, *RELEASE, "-D_GNU_SOURCE", "-c", source, "-o", objects[-1])
+    program = folder / f"bench-{folder.name}"
+    output_of("g++", *RELEASE, *objects, library, "-o", program)
+    version = output_of("dpkg-query", "--show", "--showformat=${source:Upstream-Version}", package)
+    return program, f"{version}, {output_of(program, '--compiler').strip()}"
+
+
+def native_peer(name: str, package: str, library: str) -> Runtime:
+    """A peer from a Debian package, linked statically as our side is."""
+    return Runtime(name, ("g++", package), partial(build_native, package, library))
+
+
+RELEASE = ("-O3", "-DNDEBUG", "-flto", "-pthread")
 C_TOOLS = ("gcc", "libc6-dev", "meson", "ninja-build")
 
 RUNTIMES = (
     Runtime(OURS, C_TOOLS, partial(build_libasync, "static"), is_peer=False),
     Runtime("libasync-shared", C_TOOLS, partial(build_libasync, "shared"), is_peer=False),
     Runtime("tokio", ("cargo", "librust-tokio-dev", "librust-libc-dev"), build_tokio),
+    native_peer("asio", "libasio-dev", "-lm"),
+    native_peer("libuv", "libuv1-dev", "-l:libuv_a.a"),
+    native_peer("libev", "libev-dev", "-l:libev.a"),
 )
 
 

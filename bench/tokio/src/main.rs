@@ -2,12 +2,20 @@
 //! The tokio side of the benchmarks. docs/performance.md describes the command line.
 
 mod harness;
+mod pool;
+mod sync;
 mod tasks;
+mod timers;
 
 use harness::Workload;
 use std::process::ExitCode;
 
-const FAMILIES: &[&[Workload]] = &[tasks::WORKLOADS];
+const FAMILIES: &[&[Workload]] = &[
+    tasks::WORKLOADS,
+    sync::WORKLOADS,
+    timers::WORKLOADS,
+    pool::WORKLOADS,
+];
 
 fn workloads() -> impl Iterator<Item = &'static Workload> {
     FAMILIES.iter().copied().flatten()

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The libasync side of the benchmarks. docs/performance.md describes the command line. */
-#include "harness.h"
+/* The command line of each C and C++ program, which docs/performance.md describes. */
+#include "bench.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,14 +13,10 @@
 
 enum { EXIT_USAGE = 2, SMOKE_COUNT = 2500, MAX_COUNT = 1000000000 };
 
-static const bench_workload_t *const families[] = {
-    bench_tasks,
-};
-
 /* The workloads of every family in order, and then NULL. */
 static const bench_workload_t *workload_at(size_t index) {
-    for (size_t family = 0; family < sizeof families / sizeof families[0]; family++)
-        for (const bench_workload_t *workload = families[family]; workload->name; workload++)
+    for (size_t family = 0; bench_families[family]; family++)
+        for (const bench_workload_t *workload = bench_families[family]; workload->name; workload++)
             if (index-- == 0) return workload;
     return NULL;
 }
@@ -60,6 +56,6 @@ int main(int argc, char **argv) {
     if (argc == 2 && strcmp(argv[1], "--list") == 0) return list();
     if (argc == 2 && strcmp(argv[1], "--smoke") == 0) return smoke();
     if (argc == 2 && strcmp(argv[1], "--compiler") == 0) return puts(COMPILER) == EOF;
-    fputs("usage: bench-libasync WORKLOAD COUNT | --list | --smoke | --compiler\n", stderr);
+    fputs("arguments: WORKLOAD COUNT | --list | --smoke | --compiler\n", stderr);
     return EXIT_USAGE;
 }

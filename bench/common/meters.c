@@ -1,16 +1,30 @@
 /* SPDX-License-Identifier: MIT */
-#include "harness.h"
+#include "bench.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-void bench_block_on(async_future_t *future) { BENCH_CHECK(async_block_on(future) == 0); }
+void bench_fail(const char *file, int line, const char *condition) {
+    fprintf(stderr, "%s:%d: failed: %s\n", file, line, condition);
+    abort();
+}
 
-double bench_cpu_ns(void) {
+static double read_clock(clockid_t clock) {
     struct timespec now;
-    BENCH_CHECK(clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now) == 0);
+    BENCH_CHECK(clock_gettime(clock, &now) == 0);
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+double bench_cpu_ns(void) { return read_clock(CLOCK_PROCESS_CPUTIME_ID); }
+
+double bench_wall_ns(void) { return read_clock(CLOCK_MONOTONIC); }
+
+void *bench_array(size_t count, size_t size) {
+    void *array = calloc(count, size);
+    BENCH_CHECK(array != NULL);
+    explicit_bzero(array, count * size);
+    return array;
 }
 
 double bench_resident_bytes(void) {
