@@ -4,8 +4,10 @@ if host_machine.system() != 'linux' or 'net' not in layers or 'sync' not in laye
 endif
 
 bench_libasync = executable('bench-libasync',
+  'common/listen.c',
   'common/main.c',
   'common/meters.c',
+  'libasync/echo.c',
   'libasync/families.c',
   'libasync/pool.c',
   'libasync/sync.c',
@@ -15,3 +17,6 @@ bench_libasync = executable('bench-libasync',
   dependencies: [libasync_dep, dependency('threads')],
 )
 test('smoke', bench_libasync, args: '--smoke', suite: 'bench')
+
+bench_client = executable('bench-client', 'client.c', 'common/meters.c', c_args: system_args)
+test('echo', bench_client, args: ['10', '1000', bench_libasync, '--echo', '10'], suite: 'bench')

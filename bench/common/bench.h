@@ -3,8 +3,10 @@
 #ifndef BENCH_BENCH_H
 #define BENCH_BENCH_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -19,10 +21,23 @@ typedef struct {
 /* Each program defines this: arrays that end in a zeroed entry, and then NULL. */
 extern const bench_workload_t *const bench_families[];
 
+/* And this: announces a port on the loopback address, and echoes on that many connections until
+ * they have ended. */
+void bench_echo(size_t connections);
+
+enum { BENCH_BUFFER_SIZE = 4096 };
+
+void bench_announce(unsigned port);
+
+/* A listening socket that has been announced, and whose connections send small writes at once. */
+int bench_listen(void);
+
 __attribute__((noreturn)) void bench_fail(const char *file, int line, const char *condition);
 
 /* Ends the program unless `condition` holds, in every type of build. */
 #define BENCH_CHECK(condition) ((condition) ? (void)0 : bench_fail(__FILE__, __LINE__, #condition))
+
+double bench_clock_ns(clockid_t clock);
 
 /* The CPU time of the process, user and system. */
 double bench_cpu_ns(void);

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* The command line of each C and C++ program, which docs/performance.md describes. */
 #include "bench.h"
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #ifdef __clang__
 #define COMPILER __VERSION__
@@ -42,6 +44,10 @@ static int run(const char *name, const char *count_text) {
         fprintf(stderr, "the count '%s' is not a number from 1 to %d\n", count_text, MAX_COUNT);
         return EXIT_USAGE;
     }
+    if (strcmp(name, "--echo") == 0) {
+        bench_echo((size_t)count);
+        return EXIT_SUCCESS;
+    }
     for (size_t i = 0; workload_at(i); i++) {
         if (strcmp(workload_at(i)->name, name) != 0) continue;
         printf("%.3f\n", workload_at(i)->run((size_t)count));
@@ -51,11 +57,19 @@ static int run(const char *name, const char *count_text) {
     return EXIT_USAGE;
 }
 
+static void *idle(void *unused) {
+    pause();
+    return unused;
+}
+
 int main(int argc, char **argv) {
+    pthread_t thread;
+    if (getenv("BENCH_IDLE_THREAD")) BENCH_CHECK(pthread_create(&thread, NULL, idle, NULL) == 0);
     if (argc == 3) return run(argv[1], argv[2]);
     if (argc == 2 && strcmp(argv[1], "--list") == 0) return list();
     if (argc == 2 && strcmp(argv[1], "--smoke") == 0) return smoke();
     if (argc == 2 && strcmp(argv[1], "--compiler") == 0) return puts(COMPILER) == EOF;
-    fputs("arguments: WORKLOAD COUNT | --list | --smoke | --compiler\n", stderr);
+    fputs("arguments: WORKLOAD COUNT | --echo CONNECTIONS | --list | --smoke | --compiler\n",
+          stderr);
     return EXIT_USAGE;
 }

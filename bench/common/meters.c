@@ -10,15 +10,15 @@ void bench_fail(const char *file, int line, const char *condition) {
     abort();
 }
 
-static double read_clock(clockid_t clock) {
+double bench_clock_ns(clockid_t clock) {
     struct timespec now;
     BENCH_CHECK(clock_gettime(clock, &now) == 0);
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-double bench_cpu_ns(void) { return read_clock(CLOCK_PROCESS_CPUTIME_ID); }
+double bench_cpu_ns(void) { return bench_clock_ns(CLOCK_PROCESS_CPUTIME_ID); }
 
-double bench_wall_ns(void) { return read_clock(CLOCK_MONOTONIC); }
+double bench_wall_ns(void) { return bench_clock_ns(CLOCK_MONOTONIC); }
 
 void *bench_array(size_t count, size_t size) {
     void *array = calloc(count, size);

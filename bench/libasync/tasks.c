@@ -165,9 +165,75 @@ static double run_task_bytes(size_t count) {
     return (dormitory.out - before) / (double)count;
 }
 
+/* tasks_alive */
+
+typedef struct {
+    async_task_t task;
+    yielder_t yielder;
+} member_t;
+
+/* Spawns every task before any runs, and each yields once. */
+typedef struct {
+    ASYNC_CORO_VOID;
+    member_t *next, *end;
+    async_group_t group;
+} crowd_t;
+
+ASYNC_FN(crowd_t) {
+    ASYNC_BEGIN;
+    for (; self->next < self->end; self->next++) {
+        self->next->yielder = ASYNC_NEW(yielder_t, .turns = 1);
+        ASYNC_TRY(async_group_spawn(&self->group, cx->executor, &self->next->task,
+                                    &self->next->yielder.future));
+    }
+    AWAIT_TRY(self->group);
+    ASYNC_FINALLY { AWAIT_DROP(self->group); }
+    ASYNC_END;
+}
+
+/* The time includes the first touch of the tasks' memory, as it must for a peer that allocates. */
+static double run_tasks_alive(size_t count) {
+    double start_ns = bench_cpu_ns();
+    member_t *members = calloc(count, sizeof *members);
+    BENCH_CHECK(members != NULL);
+    crowd_t crowd =
+        ASYNC_NEW(crowd_t, .next = members, .end = members + count, .group = async_group(0));
+    tally = 0;
+    bench_block_on(&crowd.future);
+    BENCH_CHECK(tally == count);
+    free(members);
+    return (bench_cpu_ns() - start_ns) / (double)count;
+}
+
+/* await */
+
+typedef struct {
+    ASYNC_CORO_VOID;
+    size_t left;
+    empty_t child;
+} awaiter_t;
+
+ASYNC_FN(awaiter_t) {
+    ASYNC_BEGIN;
+    for (; self->left > 0; self->left--) {
+        self->child = ASYNC_NEW(empty_t);
+        __asm__ volatile("" ::: "memory"); /* or the child would be inlined, and cost nothing */
+        AWAIT_TRY(self->child);
+    }
+    ASYNC_END;
+}
+
+static double run_await(size_t count) {
+    awaiter_t awaiter = ASYNC_NEW(awaiter_t, .left = count);
+    tally = 0;
+    double start_ns = bench_cpu_ns();
+    bench_block_on(&awaiter.future);
+    BENCH_CHECK(tally == count);
+    return (bench_cpu_ns() - start_ns) / (double)count;
+}
+
 const bench_workload_t bench_tasks[] = {
-    {"spawn", run_spawn},
-    {"yield", run_yield},
-    {"task_bytes", run_task_bytes},
-    {NULL, NULL},
+    {"spawn", run_spawn},           {"yield", run_yield},
+    {"task_bytes", run_task_bytes}, {"tasks_alive", run_tasks_alive},
+    {"await", run_await},           {0},
 };

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: MIT
 """Running other programs, and telling the user what is going on."""
 
+import os
 import shlex
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -20,12 +22,17 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def output_of(*command: str | Path) -> str:
+def output_of(*command: str | Path, variables: Mapping[str, str] | None = None) -> str:
     """Runs a command and returns what it printed. A failure's message includes its output."""
     shown = shlex.join(map(str, command))
     try:
         done = subprocess.run(
-            command, capture_output=True, text=True, timeout=TIME_LIMIT_S, check=False
+            command,
+            env={**os.environ, **(variables or {})},
+            capture_output=True,
+            text=True,
+            timeout=TIME_LIMIT_S,
+            check=False,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise BenchError(f"cannot run {shown}: {error}") from error

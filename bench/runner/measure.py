@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .commands import BenchError, output_of, say
-from .runtimes import Program
+from .commands import offer_packages, output_of, say
+from .runtimes import CLIENT, Program
 from .workloads import Workload
 
 
@@ -22,43 +22,77 @@ class Result:
     medians: dict[str, float]
 
 
-def run_once(program: Program, workload: Workload) -> float:
-    """The figure that the program reports, once its own checks have passed."""
-    output = output_of(program.path, workload.name, str(workload.count))
-    try:
-        return float(output)
-    except ValueError:
-        raise BenchError(f"{program.path} printed {output!r}, not a figure") from None
+@dataclass(frozen=True)
+class Counter:
+    """A program that runs another, and writes a count to the file that ends its command."""
+
+    package: str
+    command: tuple[str, ...]
+    total: str
+    """A pattern for the count in that file."""
+
+
+COUNTERS = {
+    "instructions": Counter(
+        "valgrind", ("valgrind", "--tool=callgrind", "--callgrind-out-file="), r"^summary: (\d+)"
+    ),
+    "calls": Counter("strace", ("strace", "-fcU", "calls,name", "--output="), r"(\d+) total$"),
+}
+
+# Where the client prints each figure, and how many of its nanoseconds make the unit.
+CLIENT_FIELDS = {"echo_cpu": (0, 1), "echo_p50": (1, 1000), "echo_p99": (2, 1000)}
+
+
+def run(program: Program, workload: Workload, count: int, *wrapper: str) -> list[float]:
+    """The figures that are printed once the workload's own checks have passed."""
+    variables = {**program.runtime.variables, "BENCH_WORKERS": str(workload.workers)}
+    command = [*wrapper, str(program.path), workload.name, str(count)]
+    if workload.connections:
+        size = str(workload.connections)
+        command = [str(CLIENT), size, str(count), *wrapper, str(program.path), "--echo", size]
+    return [float(word) for word in output_of(*command, variables=variables).split()]
+
+
+def count_per_operation(counter: Counter, program: Program, workload: Workload, size: int) -> float:
+    """Counts over two sizes of run, so that start-up cancels out."""
+    totals = []
+    for count in (size, 2 * size):
+        with tempfile.TemporaryDirectory() as folder:
+            record = Path(folder) / "record"
+            run(program, workload, count, *counter.command[:-1], f"{counter.command[-1]}{record}")
+            totals.append(int(re.findall(counter.total, record.read_text("utf-8"), re.M)[0]))
+    return (totals[1] - totals[0]) / size
+
+
+def sample(program: Program, workload: Workload) -> float:
+    """One figure, in the workload's unit."""
+    if workload.unit in COUNTERS:
+        return count_per_operation(COUNTERS[workload.unit], program, workload, workload.count)
+    index, scale = CLIENT_FIELDS.get(workload.name, (0, 1))
+    return run(program, workload, workload.count)[index] / scale
 
 
 def measure(workload: Workload, programs: Sequence[Program], rounds: int) -> Result:
     """Runs each program once a round. The order rotates, so that drift falls on all alike."""
     samples: dict[str, list[float]] = {program.runtime.name: [] for program in programs}
+    if workload.unit in COUNTERS:  # counts do not drift
+        offer_packages(COUNTERS[workload.unit].package)
+        rounds = 1
     for index in range(rounds):
         first = index % len(programs)
         for program in (*programs[first:], *programs[:first]):
-            samples[program.runtime.name].append(run_once(program, workload))
+            samples[program.runtime.name].append(sample(program, workload))
         latest = ", ".join(f"{name} {figures[-1]:.1f}" for name, figures in samples.items())
-        say(f"{workload.name} {index + 1}/{rounds}: {latest} {workload.unit}")
+        say(f"{workload.label} {index + 1}/{rounds}: {latest} {workload.unit}")
     medians = {name: statistics.median(figures) for name, figures in samples.items()}
     return Result(workload, workload.unit, medians)
 
 
-def instructions_of(program: Program, workload: Workload, count: int) -> int:
-    """The user instructions of a whole run."""
-    with tempfile.TemporaryDirectory() as folder:
-        profile = Path(folder) / "profile"
-        callgrind = ("valgrind", "--tool=callgrind", f"--callgrind-out-file={profile}")
-        output_of(*callgrind, program.path, workload.name, str(count))
-        return int(re.findall(r"^summary: (\d+)", profile.read_text("utf-8"), re.MULTILINE)[0])
-
-
 def count_instructions(workload: Workload, programs: Sequence[Program]) -> Result:
-    """Instructions per operation, from two sizes of run, so that start-up cancels out."""
-    count = workload.count // 10
-    figures = {}
-    for program in programs:
-        say(f"{workload.name}: counting the instructions of {program.runtime.name}")
-        short, long = (instructions_of(program, workload, size) for size in (count, 2 * count))
-        figures[program.runtime.name] = (long - short) / count
+    """User instructions per operation, in place of the workload's own unit."""
+    counter = COUNTERS["instructions"]
+    offer_packages(counter.package)
+    say(f"{workload.label}: counting instructions")
+    size = workload.count // 10
+    figures = {p.runtime.name: count_per_operation(counter, p, workload, size) for p in programs}
     return Result(workload, "instructions", figures)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The workloads, their sizes and their targets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -12,10 +12,20 @@ class Workload:
     unit: str
     count: int
     """How many operations one run does."""
-    target: float
+    target: float | None = None
     """The least that the best peer's figure divided by ours should be."""
     ceiling: float | None = None
     """The most that our own figure should be."""
+    connections: int = 0
+    """Above 0, the program is an echo server under this many."""
+    workers: int = 2
+    variant: str = ""
+    """What sets it apart from the workload of the same name."""
+
+    @property
+    def label(self) -> str:
+        """Its name in the results."""
+        return f"{self.name}@{self.variant}" if self.variant else self.name
 
 
 TASKS = (
@@ -46,4 +56,32 @@ POOL = (
     Workload("pool_yield", "ns", 200_000, target=2),
 )
 
-WORKLOADS = {workload.name: workload for workload in (*TASKS, *SYNC, *TIMERS, *POOL)}
+ECHO = (
+    Workload("echo_instructions", "instructions", 20_000, target=1, connections=100),
+    Workload("echo_cpu", "ns", 100_000, target=0.95, connections=100),
+)
+
+WITHOUT_TARGETS = (
+    Workload("echo_syscalls", "calls", 10_000, connections=100),
+    Workload("echo_p50", "us", 50_000, connections=100),
+    Workload("echo_p99", "us", 50_000, connections=100),
+    Workload("await", "ns", 20_000_000),
+    Workload("tasks_alive", "ns", 1_000_000),
+)
+
+WORKLOADS = {
+    workload.name: workload for workload in (*TASKS, *SYNC, *TIMERS, *POOL, *ECHO, *WITHOUT_TARGETS)
+}
+
+
+def at_other_sizes(workload: Workload) -> list[Workload]:
+    """The workload at each size that shows how its cost grows, if it has any."""
+    base = replace(workload, target=None, ceiling=None)
+    if workload in TIMERS or workload.name == "tasks_alive":
+        return [replace(base, count=n, variant=str(n)) for n in (10_000, 100_000, 1_000_000)]
+    if workload in POOL:
+        return [replace(base, workers=n, variant=str(n)) for n in (1, 2)]
+    if workload.name == "echo_cpu":
+        sizes = (1, 100, 1_000, 10_000)
+        return [replace(base, count=30_000, connections=n, variant=str(n)) for n in sizes]
+    return []

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 //! The tokio side of the benchmarks. docs/performance.md describes the command line.
 
+mod echo;
 mod harness;
 mod pool;
 mod sync;
@@ -38,8 +39,12 @@ fn main() -> ExitCode {
             workloads().for_each(|(name, _)| println!("{name}"));
             Ok(())
         }
+        [flag, count] if flag == "--echo" => match count.parse() {
+            Ok(count) => echo::serve(count).map_err(|error| error.to_string()),
+            Err(_) => Err(format!("the count '{count}' is not a number")),
+        },
         [name, count] => run(name, count).map(|figure| println!("{figure:.3}")),
-        _ => Err("usage: bench-tokio WORKLOAD COUNT | --list".into()),
+        _ => Err("usage: bench-tokio WORKLOAD COUNT | --echo CONNECTIONS | --list".into()),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -10,6 +10,7 @@ pub const WORKLOADS: &[Workload] = &[
     ("spawn", spawn),
     ("yield", yields),
     ("task_bytes", task_bytes),
+    ("tasks_alive", tasks_alive),
 ];
 
 const BATCH: u64 = 1000;
@@ -68,6 +69,18 @@ fn yields(count: u64) -> f64 {
         let spent_ns = cpu_ns() - start_ns;
         assert_eq!(tally(), total);
         spent_ns / total as f64
+    })
+}
+
+fn tasks_alive(count: u64) -> f64 {
+    block_on(async move {
+        let start_ns = cpu_ns();
+        let handles: Vec<_> = (0..count).map(|_| tokio::spawn(yielder(1))).collect();
+        for handle in handles {
+            handle.await.unwrap();
+        }
+        assert_eq!(tally(), count);
+        (cpu_ns() - start_ns) / count as f64
     })
 }
 

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: MIT */
+/* bench-client CONNECTIONS REQUESTS SERVER [ARGUMENT...]
+ *
+ * Starts a server that prints its port, and keeps one 64-byte request in flight on each connection.
+ * Prints the server's CPU time per request and the latency at p50 and p99, in nanoseconds. The
+ * server is expected to end when its connections have.
+ */
+#include "common/bench.h"
+#include <arpa/inet.h>
+#include <netinet/tcp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { REQUEST_SIZE = 64, BATCH = 256, PATIENCE_MS = 60000, SPARE_DESCRIPTORS = 64 };
+
+typedef struct {
+    int fd;
+    size_t received;
+    double sent_ns;
+    char request[REQUEST_SIZE];
+} connection_t;
+
+static void allow_descriptors(size_t count) {
+    struct rlimit limit;
+    BENCH_CHECK(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+    BENCH_CHECK(limit.rlim_max >= count + SPARE_DESCRIPTORS);
+    limit.rlim_cur = limit.rlim_max;
+    BENCH_CHECK(setrlimit(RLIMIT_NOFILE, &limit) == 0);
+}
+
+static pid_t start_server(char **command, uint16_t *port) {
+    int ends[2];
+    char line[16] = "";
+    BENCH_CHECK(pipe(ends) == 0);
+    pid_t server = fork();
+    BENCH_CHECK(server >= 0);
+    if (server == 0) {
+        BENCH_CHECK(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && dup2(ends[1], STDOUT_FILENO) >= 0);
+        execvp(command[0], command);
+        bench_fail(__FILE__, __LINE__, "the server can be run");
+    }
+    close(ends[1]);
+    BENCH_CHECK(read(ends[0], line, sizeof line - 1) > 0);
+    *port = (uint16_t)strtoul(line, NULL, 10);
+    return server;
+}
+
+static void open_connection(connection_t *connection, uint16_t port, int epoll) {
+    struct sockaddr_in address = {
+        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    struct epoll_event event = {.events = EPOLLIN, .data.ptr = connection};
+    int fd = connection->fd = socket(AF_INET, SOCK_STREAM, 0);
+    BENCH_CHECK(fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof address) == 0);
+    BENCH_CHECK(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0);
+    BENCH_CHECK(epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event) == 0);
+}
+
+static void ask(connection_t *connection, size_t number) {
+    memcpy(connection->request, &number, sizeof number);
+    connection->received = 0;
+    connection->sent_ns = bench_wall_ns();
+    BENCH_CHECK(send(connection->fd, connection->request, REQUEST_SIZE, 0) == REQUEST_SIZE);
+}
+
+/* Returns whether the whole answer is in. */
+static bool hear(connection_t *connection) {
+    char answer[REQUEST_SIZE];
+    ssize_t size = recv(connection->fd, answer, REQUEST_SIZE - connection->received, 0);
+    BENCH_CHECK(size > 0);
+    BENCH_CHECK(memcmp(answer, connection->request + connection->received, (size_t)size) == 0);
+    connection->received += (size_t)size;
+    return connection->received == REQUEST_SIZE;
+}
+
+static void load(int epoll, connection_t *connections, size_t count, double *latencies,
+                 size_t requests) {
+    size_t asked = 0;
+    for (; asked < count; asked++) ask(&connections[asked], asked);
+    for (size_t answered = 0; answered < requests;) {
+        struct epoll_event events[BATCH];
+        int ready = epoll_wait(epoll, events, BATCH, PATIENCE_MS);
+        BENCH_CHECK(ready > 0);
+        for (int i = 0; i < ready; i++) {
+            connection_t *connection = events[i].data.ptr;
+            if (!hear(connection)) continue;
+            latencies[answered++] = bench_wall_ns() - connection->sent_ns;
+            if (asked < requests) ask(connection, asked++);
+        }
+    }
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+int main(int argc, char **argv) {
+    BENCH_CHECK(argc > 3);
+    size_t count = strtoul(argv[1], NULL, 10);
+    size_t requests = strtoul(argv[2], NULL, 10);
+    BENCH_CHECK(count > 0 && requests >= count);
+    allow_descriptors(count);
+
+    uint16_t port;
+    clockid_t clock;
+    pid_t server = start_server(argv + 3, &port);
+    int epoll = epoll_create1(0);
+    BENCH_CHECK(epoll >= 0 && clock_getcpuclockid(server, &clock) == 0);
+    connection_t *connections = bench_array(count, sizeof *connections);
+    double *latencies = bench_array(requests, sizeof *latencies);
+    for (size_t i = 0; i < count; i++) open_connection(&connections[i], port, epoll);
+    load(epoll, connections, count, latencies, count); /* so that all have been accepted */
+
+    double start_ns = bench_clock_ns(clock);
+    load(epoll, connections, count, latencies, requests);
+    double cpu_ns = (bench_clock_ns(clock) - start_ns) / (double)requests;
+
+    int status;
+    for (size_t i = 0; i < count; i++) close(connections[i].fd);
+    BENCH_CHECK(waitpid(server, &status, 0) == server && status == 0);
+    qsort(latencies, requests, sizeof *latencies, ascending);
+    printf("%.1f %.1f %.1f\n", cpu_ns, latencies[requests / 2], latencies[requests * 99 / 100]);
+    free(connections);
+    free(latencies);
+    return 0;
+}
