@@ -12,7 +12,7 @@ version_needed = '>=' + meson.project_version()
 
 add_project_arguments(
   cc.get_supported_arguments('-Wshadow', '-Wconversion', '-Wstrict-prototypes',
-    '-Wmissing-prototypes', '-Wundef', '-Wvla', '-Wwrite-strings',
+    '-Wmissing-prototypes', '-Wundef', '-Wvla', '-Wwrite-strings', '-fno-semantic-interposition',
     # Panic messages name a source file from the top of the project.
     '-fmacro-prefix-map=../=', '-fmacro-prefix-map=@0@/='.format(meson.current_source_dir())),
   language: 'c',

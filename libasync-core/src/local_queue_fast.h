@@ -12,6 +12,7 @@
 #define LIBASYNC_LOCAL_QUEUE_FAST_H
 
 #include "current.h"
+#include "local_sort.h"
 #include "local_unpark.h"
 #include "task.h"
 
@@ -20,22 +21,38 @@ enum { QUEUED = 1, ORDER_STEP = 2 };
 /* The drivers are looked at once this much has been charged: 1 a poll, and more for each round. */
 enum { DRIVER_INTERVAL = 64, ROUND_CHARGE = 3 };
 
-static uintptr_t state_of(const async_task_t *task) { return async__load(&task->state, RELAXED); }
+/* A spin must outlast the waking of a thread. It reads the clock after so many pauses. */
+enum { SPIN_NS = 50000, SPIN_PAUSES = 64 };
 
-static void make_ready(async_local_t *local, async_task_t *task, uintptr_t state) {
+/* The ready queue is a series of ascending runs, and one has just ended. */
+static inline void note_descent(async_local_t *local, uintptr_t from, uintptr_t to) {
+    if (local->descents_ == 0 || to < local->lowest_) local->lowest_ = to;
+    if (local->descents_ == 0 || from > local->highest_) local->highest_ = from;
+    local->descents_++;
+}
+
+ASYNC__NOINLINE static async_task_t *sort(async_local_t *local, async_task_t *first) {
+    bool few = local->descents_ < FEW_RUNS;
+    note_descent(local, state_of(local->last_ready_), state_of(first));
+    local->descents_ = 0;
+    return few ? merge_sort(first) : deal_and_sort(first, local->lowest_, local->highest_);
+}
+
+static ASYNC__INLINE void make_ready(async_local_t *local, async_task_t *task, uintptr_t state) {
     async__store(&task->state, state | QUEUED, RELAXED);
     task->next = NULL;
-    if (local->first_ready_) {
-        if (state < state_of(local->last_ready_)) local->unsorted_ = true;
-        local->last_ready_->next = task;
-    } else {
-        local->first_ready_ = task;
-    }
+    async_task_t *last = local->last_ready_;
     local->last_ready_ = task;
+    if (!local->first_ready_) {
+        local->first_ready_ = task;
+        return;
+    }
+    last->next = task;
+    if (ASYNC__UNLIKELY(state < state_of(last))) note_descent(local, state_of(last), state);
 }
 
 /* Puts a new task on the live list, and returns its state. Order 0 is skipped when it wraps. */
-static uintptr_t adopt(async_local_t *local, async_task_t *task) {
+static ASYNC__INLINE uintptr_t adopt(async_local_t *local, async_task_t *task) {
     async__list_push(&local->live_, &task->live_);
     local->live_count_++;
     local->last_order_ += ORDER_STEP;
@@ -56,7 +73,7 @@ static void empty_inbox(async_local_t *local) {
 }
 
 /* Empties the inbox. With `will_sleep`, it also asks for an unpark if no task is ready. */
-static void collect(async_local_t *local, bool will_sleep) {
+ASYNC__NOINLINE static void collect(async_local_t *local, bool will_sleep) {
     async__lock(&local->lock_);
     empty_inbox(local);
     local->sleeping_ = will_sleep && !local->first_ready_;
@@ -109,7 +126,7 @@ static int local_admit(async_executor_t *executor, async_task_t *task, async_wak
 }
 
 /* The future has unregistered and the task's lock keeps aborts out, so no wake can still come. */
-static bool local_retire(async_executor_t *executor, async_task_t *task) {
+static inline bool local_retire(async_executor_t *executor, async_task_t *task) {
     async_local_t *local = local_of(executor);
     if ((state_of(task) & QUEUED) || async__load(&task->inbox_next_, RELAXED)) return false;
     async__list_remove(&local->live_, &task->live_);
@@ -117,50 +134,55 @@ static bool local_retire(async_executor_t *executor, async_task_t *task) {
     return true;
 }
 
-/* Cuts off the ascending run that `*list` starts with, and returns it. */
-static async_task_t *cut_run(async_task_t **list) {
-    async_task_t *run = *list;
-    async_task_t *last = run;
-    if (!run) return NULL;
-    while (last->next && state_of(last->next) >= state_of(last)) last = last->next;
-    *list = last->next;
-    last->next = NULL;
-    return run;
-}
+static bool has_mail(async_local_t *local) { return async__load(&local->first_inbox_, RELAXED); }
 
-/* A natural merge sort into spawn order: no recursion, and one pass for a nearly sorted queue. */
-static async_task_t *sort(async_task_t *list) {
-    for (size_t merges = 2; merges > 1;) {
-        async_task_t *rest = list;
-        async_task_t **tail = &list;
-        for (merges = 0; rest; merges++) {
-            async_task_t *a = cut_run(&rest);
-            async_task_t *b = cut_run(&rest);
-            while (a || b) {
-                async_task_t **least = !b || (a && state_of(a) <= state_of(b)) ? &a : &b;
-                *tail = *least;
-                tail = &(*least)->next;
-                *least = *tail;
-            }
-        }
-    }
-    return list;
-}
-
-static void run_round(async_local_t *local, async_context_t *cx) {
-    if (async__load(&local->first_inbox_, RELAXED)) collect(local, false);
-    async_task_t *next = local->unsorted_ ? sort(local->first_ready_) : local->first_ready_;
+static ASYNC__INLINE void poll_ready(async_local_t *local, async_context_t *cx) {
+    async_task_t *next = local->first_ready_;
     local->first_ready_ = NULL;
-    local->unsorted_ = false;
+    if (ASYNC__UNLIKELY(local->descents_)) next = sort(local, next);
 
-    size_t charge = (size_t)local->since_drivers_ + ROUND_CHARGE;
+    size_t charge = local->since_drivers_ + ROUND_CHARGE;
     for (; next; charge++) {
         async_task_t *task = next;
         next = task->next;
         async__store(&task->state, state_of(task) & ~(uintptr_t)QUEUED, RELAXED);
-        async_task_run(task, cx);
+        task_run(task, &local->executor, &async__local_ops, cx);
     }
-    local->since_drivers_ = (uint16_t)(charge < DRIVER_INTERVAL ? charge : DRIVER_INTERVAL);
+    local->since_drivers_ = charge;
+}
+
+ASYNC__NOINLINE static void run_round(async_local_t *local, async_context_t *cx) {
+    if (has_mail(local)) collect(local, false);
+    poll_ready(local, cx);
+}
+
+/* Watches the inbox for up to SPIN_NS. A long watch makes the drivers due. */
+static bool spin(async_local_t *local) {
+    for (int64_t start_ns = -1, last_ns = -1;;) {
+        for (int i = 0; i < SPIN_PAUSES; i++) {
+            if (has_mail(local)) return true;
+            async__backoff(0);
+        }
+        int64_t now_ns = async_park_now(local->park_);
+        if (start_ns < 0) start_ns = now_ns;
+        if (now_ns == last_ns || now_ns - start_ns >= SPIN_NS) return false;
+        last_ns = now_ns;
+        local->since_drivers_ = DRIVER_INTERVAL;
+    }
+}
+
+/* Another thread that ended the last sleep may be about to wake a task again, and catching that
+ * saves both a system call. Each spin in vain doubles the number of sleeps before the next try. */
+static bool catch_mail(async_local_t *local, int64_t timeout_ns) {
+    if (!ASYNC_HOSTED || !local->mailed_ || timeout_ns < SPIN_NS) return false;
+    if (local->spins_to_skip_ > 0) {
+        local->spins_to_skip_--;
+        return false;
+    }
+    bool caught = spin(local);
+    local->spin_penalty_ = caught ? 0 : (uint8_t)(local->spin_penalty_ << 1 | 1);
+    local->spins_to_skip_ = local->spin_penalty_;
+    return caught;
 }
 
 /* Runs the drivers, and sleeps if no task is ready. */
@@ -168,19 +190,28 @@ static int drive(async_local_t *local, int64_t timeout_ns) {
     bool may_sleep = timeout_ns > 0 && !local->first_ready_;
     if (may_sleep) collect(local, true);
     local->since_drivers_ = 0;
-    int error = async_park_wait(local->park_, may_sleep && !local->first_ready_ ? timeout_ns : 0);
-    if (may_sleep) collect(local, false);
+    bool sleeps = may_sleep && !local->first_ready_;
+    int error = async_park_wait(local->park_, sleeps ? timeout_ns : 0);
+    if (sleeps) local->mailed_ = has_mail(local);
+    if (may_sleep || has_mail(local)) collect(local, false);
     return error;
 }
 
+/* What comes before a round, unless tasks are ready and nothing else is due. */
+ASYNC__NOINLINE static int prepare_round(async_local_t *local, int64_t timeout_ns) {
+    if (has_mail(local) || (!local->first_ready_ && catch_mail(local, timeout_ns)))
+        collect(local, false);
+    if (local->first_ready_ && local->since_drivers_ < DRIVER_INTERVAL) return 0;
+    return drive(local, timeout_ns);
+}
+
 /* One step of a loop: a round, after the drivers if it is their time or nothing else can run. */
-static int step(async_local_t *local, async_context_t *cx, int64_t timeout_ns) {
-    if (!local->first_ready_ && async__load(&local->first_inbox_, RELAXED)) collect(local, false);
-    if (!local->first_ready_ || local->since_drivers_ >= DRIVER_INTERVAL) {
-        int error = drive(local, timeout_ns);
+static ASYNC__INLINE int step(async_local_t *local, async_context_t *cx, int64_t timeout_ns) {
+    if (!local->first_ready_ || local->since_drivers_ >= DRIVER_INTERVAL || has_mail(local)) {
+        int error = prepare_round(local, timeout_ns);
         if (error) return error;
     }
-    run_round(local, cx);
+    poll_ready(local, cx);
     return 0;
 }
 
@@ -188,9 +219,7 @@ static void begin_visit(async_local_t *local) { collect(local, false); }
 
 static void hasten_drivers(async_local_t *local) { local->since_drivers_ = DRIVER_INTERVAL; }
 
-static bool has_tasks(async_local_t *local) {
-    return local->live_count_ > 0 || async__load(&local->first_inbox_, RELAXED);
-}
+static bool has_tasks(async_local_t *local) { return local->live_count_ > 0 || has_mail(local); }
 
 /* Under the lock. */
 static bool has_ready(async_local_t *local) {

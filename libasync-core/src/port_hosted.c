@@ -15,7 +15,7 @@ static void yield_thread(void) { sched_yield(); }
 static void sleep_briefly(void) { nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL); }
 #endif
 
-enum { SPIN_ATTEMPTS = 64, YIELD_ATTEMPTS = 8 };
+enum { FIRST_LOOK = 32, SPIN_ATTEMPTS = 96, YIELD_ATTEMPTS = 8 };
 
 static void pause_processor(void) {
 #if defined(__x86_64__) || defined(__i386__)
@@ -36,7 +36,8 @@ void async__backoff(unsigned attempt) {
 }
 
 void async__lock_await_free(async__lock_t *lock) {
-    for (unsigned attempt = 0; async__load(&lock->word, ACQUIRE); attempt++)
+    /* Each look takes the cache line from the holder, so the first comes only after a pause. */
+    for (unsigned attempt = 0; attempt < FIRST_LOOK || async__load(&lock->word, ACQUIRE); attempt++)
         async__backoff(attempt);
 }
 

@@ -62,11 +62,6 @@ static bool task_finish(async_task_t *task) {
         return false;
     }
     uint32_t status = task_status(task);
-    if (!task->join_ && !(status & TASK_DETACHED)) { /* the handle's owner has yet to ask */
-        task_set_status(task, status | TASK_FINISHED);
-        async__unlock(&task->lock_);
-        return true;
-    }
     const async_task_hooks_t *releaser = task_releaser(task);
     const char *name = task->future->ops->name;
     int failure = task_failure(task, status);
@@ -90,12 +85,6 @@ static inline bool task_end(async_task_t *task, uint32_t status, bool just_ended
     return task_finish(task);
 }
 
-static inline void lend_context(async_task_t *task, async_context_t *cx) {
-    cx->waker = async_waker(&task->executor->ops->wake, (uintptr_t)task);
-    cx->executor = task->executor;
-    cx->budget = ASYNC_BUDGET;
-}
-
 #if ASYNC__BOARD
 
 bool async__task_end(async_task_t *task, bool just_ended) {
@@ -107,7 +96,7 @@ bool async_task_run(async_task_t *task, async_context_t *cx) {
     async_future_t *future = task->future;
     bool running = !async_future_is_done(future);
     if (running) {
-        lend_context(task, cx);
+        task_lend_context(task, task->executor, task->executor->ops, cx);
         /* A zeroed future is polled even so, for the panic. */
         bool drop = (task_status(task) & TASK_ABORTED) && future->ops;
         if (async__future_advance(future, cx, drop) == ASYNC_PENDING) return false;
@@ -122,19 +111,12 @@ bool async_task_run(async_task_t *task, async_context_t *cx) {
 
 #else
 
+bool async__task_conclude(async_task_t *task, bool just_ended) {
+    return task_end(task, task_status(task), just_ended);
+}
+
 bool async_task_run(async_task_t *task, async_context_t *cx) {
-    async_future_t *future = task->future;
-    uint32_t status = task_status(task);
-    bool running = !async_future_is_done(future);
-    if (running) {
-        lend_context(task, cx);
-        if (!future->ops) async__future_misused(future);
-        bool aborted = status & TASK_ABORTED;
-        if ((aborted ? future->ops->drop : future->ops->poll)(future, cx) == ASYNC_PENDING)
-            return false;
-        async__future_end(future, aborted ? ASYNC_ECANCELED : 0);
-    }
-    return task_end(task, status, running);
+    return task_run(task, task->executor, task->executor->ops, cx);
 }
 
 #endif

@@ -86,6 +86,45 @@ static inline void task_release(async_task_t *task, const async_task_hooks_t *re
     if (releaser) releaser->release(task, releaser->data);
 }
 
+static inline void task_lend_context(async_task_t *task, async_executor_t *executor,
+                                     const async_executor_ops_t *ops, async_context_t *cx) {
+    cx->waker = async_waker(&ops->wake, (uintptr_t)task);
+    cx->executor = executor;
+    cx->budget = ASYNC_BUDGET;
+}
+
+#if !ASYNC__BOARD
+
+/* Ends a task of any kind, whose future is done. */
+bool async__task_conclude(async_task_t *task, bool just_ended);
+
+/* async_task_run(), for an executor that knows its own `ops`. */
+static ASYNC__INLINE bool task_run(async_task_t *task, async_executor_t *executor,
+                                   const async_executor_ops_t *ops, async_context_t *cx) {
+    async_future_t *future = task->future;
+    if (ASYNC__UNLIKELY(async_future_is_done(future))) return async__task_conclude(task, false);
+    if (!future->ops) async__future_misused(future);
+    task_lend_context(task, executor, ops, cx);
+    if (ASYNC__UNLIKELY(task_status(task) & TASK_ABORTED)) {
+        if (async_future_drop(future, cx) == ASYNC_PENDING) return false;
+    } else {
+        if (future->ops->poll(future, cx) == ASYNC_PENDING) return false;
+        async__future_end(future, 0);
+    }
+
+    /* The usual end: no hook, no group, and a handle whose owner has yet to ask. */
+    if (task->hooks_ || (task_status(task) & (TASK_GROUPED | TASK_DETACHED)))
+        return async__task_conclude(task, true);
+    async__lock(&task->lock_);
+    bool plain = task_status(task) == TASK_SPAWNED && !task->join_;
+    bool retired = plain && ops->retire(executor, task);
+    if (retired) task_set_status(task, TASK_SPAWNED | TASK_FINISHED);
+    async__unlock(&task->lock_);
+    return plain ? retired : async__task_conclude(task, true);
+}
+
+#endif
+
 /* Aborts, but leaves the second half of the wake to the caller. */
 async_waker_t async__task_mark_aborted(async_task_t *task);
 

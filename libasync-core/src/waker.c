@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#include <libasync/internal/port.h>
 #include <libasync/waker.h>
 
 void async_waker_wake_by_ref(async_waker_t waker) {
@@ -12,7 +13,7 @@ void async_waker_wake_by_ref(async_waker_t waker) {
     if (after.target) async_waker_wake(after);
 }
 
-void async_waker_wake(async_waker_t waker) {
+ASYNC__NOINLINE void async_waker_wake(async_waker_t waker) {
     if (!waker.target) return;
     /* Read first: an uncounted target may be gone as soon as it has been woken. */
     void (*drop)(void *, uintptr_t) = waker.target->drop;

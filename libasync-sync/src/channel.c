@@ -12,7 +12,8 @@
 #include <libasync/channel.h>
 #include <libasync/internal/wake.h>
 
-/* A future's `step`. One that has never waited is dropped without a touch of the channel. */
+/* A future's `step`. Until it has waited, its waiter is uninitialised, and it is dropped without a
+ * touch of the channel. */
 enum { FRESH, HAS_WAITED };
 
 int async__channel_init(async__channel_t *channel, void *storage, size_t size, size_t capacity) {
@@ -41,7 +42,7 @@ static inline char *slot_at(const async__channel_t *channel, size_t index) {
 }
 
 /* Sets one slot or item aside for the first of `waiters`, if there is one. */
-static inline async_waker_t offer(async__list_t *waiters, size_t *owed) {
+static ASYNC__INLINE async_waker_t offer(async__list_t *waiters, size_t *owed) {
     if (!waiters->first) return async_waker_noop();
     ++*owed;
     return async__waiter_wake(waiters, async__waiter_first(waiters));
@@ -57,17 +58,31 @@ static inline int check_items(const async__channel_t *channel) {
     return channel->closed && channel->length == 0 ? ASYNC_ECLOSED : ASYNC_EEMPTY;
 }
 
-static inline void push_and_unlock(async__channel_t *channel, const void *item) {
-    char *slot = slot_at(channel, index_after_head(channel, channel->length));
-    copy_item(slot, item, channel->item_size);
-    channel->length++;
-    async_waker_t after = offer(&channel->receivers, &channel->owed_items);
+/* These return Ready so that a poll can end in a jump to them. */
+static ASYNC__NOINLINE async_poll_t wake_and_unlock(async__channel_t *channel,
+                                                    async__list_t *waiters, size_t *owed) {
+    async_waker_t after = offer(waiters, owed);
     async__unlock(&channel->lock);
     async__wake_after(after);
+    return ASYNC_READY;
+}
+
+static ASYNC__INLINE async_poll_t offer_and_unlock(async__channel_t *channel,
+                                                   async__list_t *waiters, size_t *owed) {
+    if (waiters->first) return wake_and_unlock(channel, waiters, owed);
+    async__unlock(&channel->lock);
+    return ASYNC_READY;
+}
+
+static ASYNC__INLINE async_poll_t push_and_unlock(async__channel_t *channel, const void *item,
+                                                  size_t size) {
+    char *slot = (char *)channel->storage + index_after_head(channel, channel->length++) * size;
+    copy_item(slot, item, size);
+    return offer_and_unlock(channel, &channel->receivers, &channel->owed_items);
 }
 
 /* Wakes whoever can go on, where that may be several. */
-static ASYNC__NOINLINE void settle_and_unlock(async__channel_t *channel) {
+static ASYNC__NOINLINE async_poll_t settle_and_unlock(async__channel_t *channel) {
     async__wakes_t wakes = {0};
     while (channel->senders.first && check_room(channel) != ASYNC_EFULL) {
         channel->owed_slots++;
@@ -76,19 +91,17 @@ static ASYNC__NOINLINE void settle_and_unlock(async__channel_t *channel) {
     if (check_items(channel) == ASYNC_ECLOSED) async__wakes_add_all(&wakes, &channel->receivers);
     async__unlock(&channel->lock);
     async__wakes_flush(&wakes);
+    return ASYNC_READY;
 }
 
-static inline void pop_and_unlock(async__channel_t *channel, void *item) {
-    copy_item(item, slot_at(channel, channel->head), channel->item_size);
+static ASYNC__INLINE async_poll_t pop_and_unlock(async__channel_t *channel, void *item,
+                                                 size_t size) {
+    const char *slot = (const char *)channel->storage + channel->head * size;
     channel->head = index_after_head(channel, 1);
     channel->length--;
-    if (ASYNC__UNLIKELY(channel->closed)) {
-        settle_and_unlock(channel);
-        return;
-    }
-    async_waker_t after = offer(&channel->senders, &channel->owed_slots);
-    async__unlock(&channel->lock);
-    async__wake_after(after);
+    copy_item(item, slot, size);
+    if (ASYNC__UNLIKELY(channel->closed)) return settle_and_unlock(channel);
+    return offer_and_unlock(channel, &channel->senders, &channel->owed_slots);
 }
 
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
@@ -112,7 +125,7 @@ int async__channel_try_send(async__channel_t *channel, const void *item, size_t 
     if (error)
         async__unlock(&channel->lock);
     else
-        push_and_unlock(channel, item);
+        push_and_unlock(channel, item, size);
     return error;
 }
 
@@ -122,7 +135,7 @@ int async__channel_try_receive(async__channel_t *channel, void *item, size_t siz
     if (error)
         async__unlock(&channel->lock);
     else
-        pop_and_unlock(channel, item);
+        pop_and_unlock(channel, item, size);
     return error;
 }
 
@@ -162,6 +175,7 @@ static inline async_poll_t finish(async_future_t *future, async_waiter_t *waiter
 static inline async_poll_t wait_and_unlock(async__channel_t *channel, async__list_t *waiters,
                                            async_future_t *future, async_waiter_t *waiter,
                                            async_waker_t spare) {
+    if (future->step == FRESH) *waiter = (async_waiter_t){0};
     future->step = HAS_WAITED;
     async__waiter_enqueue(waiters, waiter, &spare);
     async__unlock(&channel->lock);
@@ -174,20 +188,52 @@ static inline void return_item(async__channel_t *channel) {
     if (channel->length > 0) channel->owed_items--;
 }
 
-static async_poll_t send_poll(async_channel_send_t *self, async_context_t *cx) {
+static ASYNC__INLINE async_poll_t start_waiting(async__channel_t *channel, async__list_t *waiters,
+                                                async_future_t *future, async_waiter_t *waiter,
+                                                async_context_t *cx) {
+    future->step = HAS_WAITED;
+    async__waiter_start(waiters, waiter, &cx->waker);
+    async__unlock(&channel->lock);
+    return ASYNC_PENDING;
+}
+
+static ASYNC__NOINLINE async_poll_t send_in_general(async_channel_send_t *self,
+                                                    async_context_t *cx) {
     async__channel_t *channel = self->channel_;
     if (!async_context_spend(cx)) return ASYNC_PENDING;
     async_waker_t spare = async_waker_clone(cx->waker);
     lock_for_items(channel, self->size_);
-    if (async__waiter_take_wake(&self->waiter_)) channel->owed_slots--;
+    if (self->future.step == HAS_WAITED && async__waiter_take_wake(&self->waiter_))
+        channel->owed_slots--;
     int error = check_room(channel);
     if (error == ASYNC_EFULL)
         return wait_and_unlock(channel, &channel->senders, &self->future, &self->waiter_, spare);
     if (error)
         async__unlock(&channel->lock);
     else
-        push_and_unlock(channel, self->item_);
+        push_and_unlock(channel, self->item_, self->size_);
     return finish(&self->future, &self->waiter_, spare, error);
+}
+
+/* The polls that need no clone of a waker, on an open channel: the first, and the one after a wake.
+ */
+static async_poll_t send_poll(async_channel_send_t *self, async_context_t *cx) {
+    async__channel_t *channel = self->channel_;
+    size_t size = self->size_;
+    if (!is_word(size) || cx->budget == 0 || !async__try_lock(&channel->lock))
+        return send_in_general(self, cx);
+    if (ASYNC__LIKELY(channel->item_size == size && !channel->closed)) {
+        bool fresh = self->future.step == FRESH;
+        if (fresh ? check_room(channel) == 0 : async__waiter_is_woken(&self->waiter_)) {
+            if (!fresh) channel->owed_slots--;
+            async__context_charge(cx);
+            return push_and_unlock(channel, self->item_, size);
+        }
+        if (fresh && async__waker_is_plain(&cx->waker))
+            return start_waiting(channel, &channel->senders, &self->future, &self->waiter_, cx);
+    }
+    async__unlock(&channel->lock);
+    return send_in_general(self, cx);
 }
 
 static async_poll_t send_drop(async_channel_send_t *self, async_context_t *cx) {
@@ -204,29 +250,56 @@ static async_poll_t send_drop(async_channel_send_t *self, async_context_t *cx) {
 ASYNC_LEAF(async_channel_send_t, send_poll, send_drop);
 
 async_channel_send_t async__channel_send(async__channel_t *channel, const void *item, size_t size) {
-    return ASYNC_NEW(async_channel_send_t, .channel_ = channel, .item_ = item, .size_ = size,
-                     .waiter_ = {{NULL, NULL}, {NULL, 0}, ASYNC__WAITER_IDLE});
+    async_channel_send_t send;
+    ASYNC__START(send, async_channel_send_t);
+    send.channel_ = channel;
+    send.item_ = item;
+    send.size_ = size;
+    return send;
 }
 
-static async_poll_t receive_poll(async_channel_receive_t *self, async_context_t *cx) {
+static ASYNC__NOINLINE async_poll_t receive_in_general(async_channel_receive_t *self,
+                                                       async_context_t *cx) {
     async__channel_t *channel = self->channel_;
     if (self->most_ == 0) return async_future_finish(&self->future, ASYNC_EINVAL);
     if (!async_context_spend(cx)) return ASYNC_PENDING;
     async_waker_t spare = async_waker_clone(cx->waker);
     lock_for_items(channel, self->size_);
-    if (async__waiter_take_wake(&self->waiter_)) return_item(channel);
+    if (self->future.step == HAS_WAITED && async__waiter_take_wake(&self->waiter_))
+        return_item(channel);
     int error = check_items(channel);
     if (error == ASYNC_EEMPTY)
         return wait_and_unlock(channel, &channel->receivers, &self->future, &self->waiter_, spare);
     if (error) {
         async__unlock(&channel->lock);
     } else if (self->most_ == 1) {
-        pop_and_unlock(channel, self->items_);
+        pop_and_unlock(channel, self->items_, self->size_);
         self->out = 1;
     } else {
         self->out = pop_many_and_unlock(channel, self->items_, self->most_);
     }
     return finish(&self->future, &self->waiter_, spare, error);
+}
+
+/* As send_poll(). */
+static async_poll_t receive_poll(async_channel_receive_t *self, async_context_t *cx) {
+    async__channel_t *channel = self->channel_;
+    size_t size = self->size_;
+    if (!is_word(size) || self->most_ != 1 || cx->budget == 0 || !async__try_lock(&channel->lock))
+        return receive_in_general(self, cx);
+    if (ASYNC__LIKELY(channel->item_size == size && !channel->closed)) {
+        bool fresh = self->future.step == FRESH;
+        if (fresh ? check_items(channel) == 0 : async__waiter_is_woken(&self->waiter_)) {
+            if (!fresh) channel->owed_items--;
+            async__context_charge(cx);
+            self->out = 1;
+            return pop_and_unlock(channel, self->items_, size);
+        }
+        if (fresh && async__waker_is_plain(&cx->waker))
+            return start_waiting(channel, &channel->receivers, &self->future, &self->waiter_, cx);
+    }
+    async__unlock(&channel->lock);
+    return receive_in_general(self, cx);
 }
 
 static async_poll_t receive_drop(async_channel_receive_t *self, async_context_t *cx) {
@@ -249,7 +322,12 @@ ASYNC_LEAF(async_channel_receive_t, receive_poll, receive_drop);
 
 async_channel_receive_t async__channel_receive(async__channel_t *channel, void *items, size_t size,
                                                size_t most) {
-    return ASYNC_NEW(async_channel_receive_t, .out = 0, .channel_ = channel, .items_ = items,
-                     .size_ = size, .most_ = most,
-                     .waiter_ = {{NULL, NULL}, {NULL, 0}, ASYNC__WAITER_IDLE});
+    async_channel_receive_t receive;
+    ASYNC__START(receive, async_channel_receive_t);
+    receive.out = 0;
+    receive.channel_ = channel;
+    receive.items_ = items;
+    receive.size_ = size;
+    receive.most_ = most;
+    return receive;
 }

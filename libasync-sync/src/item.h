@@ -5,8 +5,12 @@
 
 #include <libasync/base.h>
 
+static inline bool is_word(size_t size) {
+    return size == sizeof(uint64_t) || size == sizeof(uint32_t);
+}
+
 /* Copies a word with no call. A board may lack unaligned access, so there it checks first. */
-static inline void copy_item(void *to, const void *from, size_t size) {
+static ASYNC__INLINE void copy_item(void *to, const void *from, size_t size) {
 #if ASYNC_HOSTED
     if (size == sizeof(uint64_t))
         __builtin_memcpy(to, from, sizeof(uint64_t));

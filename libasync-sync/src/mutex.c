@@ -17,8 +17,13 @@ enum { FREE, HELD, CONTENDED };
 enum { LOCK_NEW, LOCK_WAITING };
 
 /* Changes the state if it is `from`, and returns what it was. */
-static inline uintptr_t transition(async_mutex_t *mutex, uintptr_t from, uintptr_t to) {
+static ASYNC__INLINE uintptr_t transition(async_mutex_t *mutex, uintptr_t from, uintptr_t to) {
 #if ASYNC_HOSTED
+    if (async__alone()) {
+        uintptr_t state = async__load(&mutex->state_, RELAXED);
+        if (state == from) async__store(&mutex->state_, to, RELAXED);
+        return state;
+    }
     (void)async__cas(&mutex->state_, &from, to, ACQ_REL, RELAXED);
     return from;
 #else
@@ -117,7 +122,7 @@ ASYNC_LEAF(async_mutex_lock_t, lock_poll, lock_drop);
 
 async_mutex_lock_t async_mutex_lock(async_mutex_t *mutex) {
     async_mutex_lock_t lock;
-    lock.future = (async_future_t)ASYNC__FUTURE_INIT(&async__ops_async_mutex_lock_t);
+    ASYNC__START(lock, async_mutex_lock_t);
     lock.out.mutex_ = NULL;
     lock.mutex_ = mutex;
     return lock;

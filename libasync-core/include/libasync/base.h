@@ -46,6 +46,13 @@
 #define ASYNC__EXTENSION
 #endif
 
+/* For the few lines that every await runs, which GCC leaves as calls in a large program. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !ASYNC__BOARD
+#define ASYNC__INLINE __attribute__((always_inline)) inline
+#else
+#define ASYNC__INLINE inline
+#endif
+
 /* clang-format off */
 #ifdef __cplusplus
 #define ASYNC__BEGIN_DECLS extern "C" {

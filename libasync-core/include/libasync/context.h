@@ -31,6 +31,12 @@ ASYNC__API async_context_t async_context(async_waker_t waker);
 /** The same, with the no-op waker. */
 static inline async_context_t async_context_noop(void) { return async_context(async_waker_noop()); }
 
+/** @cond PRIVATE */
+static inline void async__context_charge(async_context_t *cx) {
+    cx->budget -= cx->budget != UINT32_MAX;
+}
+/** @endcond */
+
 /**
  * Spends one unit of the budget. With none left it wakes the task and returns false, and the caller
  * must return Pending. A leaf future calls this before work that could be Ready without end.
@@ -40,7 +46,7 @@ ASYNC__MUST_USE static inline bool async_context_spend(async_context_t *cx) {
         async_waker_wake_by_ref(cx->waker);
         return false;
     }
-    cx->budget -= cx->budget != UINT32_MAX;
+    async__context_charge(cx);
     return true;
 }
 

@@ -72,6 +72,11 @@ struct async_future {
 #define ASYNC__NEW(type, ...) \
     ((type){.future = ASYNC__FUTURE_INIT(&async__ops_##type), __VA_ARGS__})
 
+/* For a constructor that sets only the members which a first poll reads. */
+#define ASYNC__START(slot, type)                                                      \
+    ((slot).future.ops = &async__ops_##type, (slot).future.error = ASYNC_EINPROGRESS, \
+     (slot).future.step = 0)
+
 ASYNC__API void async__future_init(void *slot, size_t size, const async_future_ops_t *ops);
 ASYNC__API ASYNC__NORETURN void async__future_misused(const async_future_t *future);
 
@@ -81,7 +86,7 @@ static inline int async__final_error(int error) {
     return error == ASYNC_EINPROGRESS ? ASYNC_EAGAIN : error;
 }
 
-static inline async_poll_t async__future_end(async_future_t *future, int unless_set) {
+static ASYNC__INLINE async_poll_t async__future_end(async_future_t *future, int unless_set) {
     if (future->error == ASYNC_EINPROGRESS) future->error = unless_set;
     future->step = ASYNC__STEP_DONE;
     return ASYNC_READY;
@@ -146,7 +151,7 @@ static inline bool async_future_succeeded(const async_future_t *future) {
 #define async_succeeded(slot) async_future_succeeded(&(slot)->future)
 
 /** Advances `future`. Polling one that is zeroed or finished panics. */
-static inline async_poll_t async_future_poll(async_future_t *future, async_context_t *cx) {
+static ASYNC__INLINE async_poll_t async_future_poll(async_future_t *future, async_context_t *cx) {
 #if ASYNC__BOARD
     return async__future_advance(future, cx, false);
 #else

@@ -4,7 +4,8 @@
  *
  * It runs in rounds. A round polls the tasks that were awake when it began, once each, in spawn
  * order. While tasks stay runnable, it looks at timers and I/O after at most 16 rounds, or after
- * the round in which 64 polls have passed.
+ * the round in which 64 polls have passed. If another thread ended its last sleep, it spins for up
+ * to 50 microseconds before the next, for as long as that pays.
  *
  * Spawns and wakes may come from any thread or interrupt handler. The calls below are for one
  * thread at a time, and those that run tasks return ASYNC_EDEADLK from inside one of its tasks.
@@ -35,9 +36,10 @@ typedef struct async_local {
     async_task_t *first_ready_, *last_ready_;
     async__list_t live_;
     size_t live_count_;
-    uintptr_t last_order_;
-    bool unsorted_, running_;
-    uint16_t since_drivers_;
+    uintptr_t last_order_, lowest_, highest_;
+    size_t descents_, since_drivers_;
+    bool running_, mailed_;
+    uint8_t spin_penalty_, spins_to_skip_;
     /* Shared, under the lock. */
     async__lock_t lock_;
     ASYNC__ATOMIC(async_task_t *) first_inbox_;

@@ -50,14 +50,18 @@ static inline void async__frame_exit(async_future_t *future, int error) {
 ASYNC__API async_poll_t async__frame_resume(async_future_t *future, async_context_t *cx);
 #define ASYNC__FRAME_RESUME(future, cx, awaiting) async__frame_resume(future, cx)
 #else
-static inline async_poll_t async__frame_resume(const async_future_t *future, async_context_t *cx,
-                                               async_future_t **awaiting) {
+static ASYNC__INLINE async_poll_t async__frame_resume(const async_future_t *future,
+                                                      async_context_t *cx,
+                                                      async_future_t **awaiting) {
     async_future_t *child = *awaiting;
     if (!child) return ASYNC_READY;
-    async_poll_t poll = future->step & ASYNC__STEP_DROPPING ? async_future_drop(child, cx)
-                                                            : async_future_poll(child, cx);
-    if (poll == ASYNC_READY) *awaiting = NULL;
-    return poll;
+    if (future->step & ASYNC__STEP_DROPPING) {
+        if (async_future_drop(child, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+    } else if (async_future_poll(child, cx) == ASYNC_PENDING) {
+        return ASYNC_PENDING;
+    }
+    *awaiting = NULL;
+    return ASYNC_READY;
 }
 #define ASYNC__FRAME_RESUME async__frame_resume
 #endif

@@ -2,7 +2,8 @@
 /* All that the libraries need from a target: word-sized atomics and a short lock.
  *
  * With an operating system, a lock is a word taken by one exchange and released by one store, which
- * is also the holder's last touch of it. A waiter spins briefly, then yields, then sleeps.
+ * is also the holder's last touch of it. A waiter spins briefly, then yields, then sleeps. Until
+ * the process starts a second thread, which cannot happen under a lock, taking it is skipped.
  *
  * Without one, every lock is the same critical section, and its word keeps the state to restore.
  * So locks are always released in reverse order, and no read-modify-write instruction is needed.
@@ -55,10 +56,23 @@ ASYNC__BEGIN_DECLS
 ASYNC__API void async__backoff(unsigned attempt);
 
 /* Returns once the lock has been seen free. */
-ASYNC__API void async__lock_await_free(async__lock_t *lock);
+ASYNC__API __attribute__((cold)) void async__lock_await_free(async__lock_t *lock);
 
-static inline void async__lock(async__lock_t *lock) {
-    while (ASYNC__UNLIKELY(async__exchange(&lock->word, 1, ACQUIRE))) async__lock_await_free(lock);
+/* Whether this is the process's only thread. glibc says so, and its own allocator relies on it. */
+#if !defined(async__alone) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 232
+extern char __libc_single_threaded; // NOLINT: the C library's name
+#define async__alone() ASYNC__LIKELY(__libc_single_threaded)
+#elif !defined(async__alone)
+#define async__alone() false
+#endif
+
+/* For a quick path, which then has no call to save registers for. */
+static ASYNC__INLINE bool async__try_lock(async__lock_t *lock) {
+    return async__alone() || ASYNC__LIKELY(!async__exchange(&lock->word, 1, ACQUIRE));
+}
+
+static ASYNC__INLINE void async__lock(async__lock_t *lock) {
+    while (!async__try_lock(lock)) async__lock_await_free(lock);
 }
 
 static inline void async__unlock(async__lock_t *lock) { async__store(&lock->word, 0, RELEASE); }
@@ -85,6 +99,9 @@ static inline void async__backoff(unsigned attempt) { (void)attempt; }
 static ASYNC__INLINE_ON_BOARDS void async__lock(async__lock_t *lock) {
     lock->word = async_critical_enter();
 }
+
+/* Where code must be small, the quick paths are left out. */
+#define async__try_lock(lock) false
 
 static ASYNC__INLINE_ON_BOARDS void async__unlock(async__lock_t *lock) {
     async_critical_exit(lock->word);

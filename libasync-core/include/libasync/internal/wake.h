@@ -36,13 +36,18 @@ static inline async_waker_t async__waker_take(async_waker_t *stored) {
     return waker;
 }
 
+/* Whether `waker` is an executor's, which is kept with no clone and given up with no drop. */
+static inline bool async__waker_is_plain(const async_waker_t *waker) {
+    return waker->target && waker->target->mark;
+}
+
 /* Outside the lock, once unregistered: gives up a stored waker. */
 static inline void async__waker_clear(async_waker_t *stored) {
     async_waker_drop(async__waker_take(stored));
 }
 
 /* Under the lock: takes the stored waker and marks it. Pass the result to async__wake_after(). */
-ASYNC__MUST_USE static inline async_waker_t async__waker_mark(async_waker_t *stored) {
+ASYNC__MUST_USE static ASYNC__INLINE async_waker_t async__waker_mark(async_waker_t *stored) {
     async_waker_t waker = async__waker_take(stored);
     return waker.target && waker.target->mark ? waker.target->mark(waker.tag) : waker;
 }
@@ -52,7 +57,7 @@ static ASYNC__INLINE_ON_BOARDS void async__wake_after(async_waker_t after) {
 #if ASYNC__BOARD
     async_waker_wake((async_waker_t){after.target, after.tag}); /* a plain copy calls memcpy */
 #else
-    if (after.target) async_waker_wake(after);
+    if (ASYNC__UNLIKELY(after.target)) async_waker_wake(after);
 #endif
 }
 
@@ -90,6 +95,20 @@ static inline void async__waiter_enqueue(async__list_t *waiters, async_waiter_t 
     async__list_push(waiters, &waiter->link_);
 }
 
+/* Under the lock: appends a waiter, which need not be initialised, with a plain waker. */
+static ASYNC__INLINE void async__waiter_start(async__list_t *waiters, async_waiter_t *waiter,
+                                              const async_waker_t *waker) {
+    waiter->waker_.target = waker->target;
+    waiter->waker_.tag = waker->tag;
+    async__store(&waiter->place_, ASYNC__WAITER_QUEUED, RELAXED);
+    async__list_push(waiters, &waiter->link_);
+}
+
+/* Under the lock: whether the waiter has been woken, and neither a list nor a waker is left. */
+static inline bool async__waiter_is_woken(const async_waiter_t *waiter) {
+    return async__load(&waiter->place_, ACQUIRE) == ASYNC__WAITER_WOKEN;
+}
+
 /* Under the lock: if the waiter has been woken, makes it idle and returns true. */
 static inline bool async__waiter_take_wake(async_waiter_t *waiter) {
     uintptr_t place = async__load(&waiter->place_, ACQUIRE);
@@ -108,8 +127,8 @@ static inline bool async__waiter_leave(async__list_t *waiters, async_waiter_t *w
 }
 
 /* Under the lock: dequeues and marks one waiter. Pass the result to async__wake_after(). */
-ASYNC__MUST_USE static inline async_waker_t async__waiter_wake(async__list_t *waiters,
-                                                               async_waiter_t *waiter) {
+ASYNC__MUST_USE static ASYNC__INLINE async_waker_t async__waiter_wake(async__list_t *waiters,
+                                                                      async_waiter_t *waiter) {
     async__list_remove(waiters, &waiter->link_);
     async__store(&waiter->place_, ASYNC__WAITER_WOKEN, RELAXED);
     return async__waker_mark(&waiter->waker_);
