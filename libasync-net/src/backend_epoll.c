@@ -33,6 +33,7 @@ static int epoll_open(async_reactor_t *reactor, const async_reactor_options_t *o
 
 static unsigned events_of(uint32_t flags) {
     unsigned events = 0;
+    if (flags == (EPOLLIN | EPOLLOUT)) return ASYNC__EVENT_READ | ASYNC__EVENT_WRITE;
     if (flags & (EPOLLIN | EPOLLRDHUP | EPOLLPRI | EPOLLHUP | EPOLLERR))
         events |= ASYNC__EVENT_READ;
     if (flags & (EPOLLOUT | EPOLLHUP | EPOLLERR)) events |= ASYNC__EVENT_WRITE;

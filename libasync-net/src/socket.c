@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Operations on a socket: owning a side, waiting for it to be ready, and attempting. */
 #include "socket.h"
+#include "os.h"
 #include <libasync/internal/wake.h>
 
 void async__socket_open(async__socket_t *socket, const async__network_t *network, async_fd_t fd,
@@ -12,12 +13,12 @@ void async__socket_open(async__socket_t *socket, const async__network_t *network
                                 .sides = {{.ready = true}, {.ready = true}}};
 }
 
-static async_waker_t mark_ready(async__side_t *side) {
+static ASYNC__INLINE async_waker_t mark_ready(async__side_t *side) {
     side->ready = true;
     return async__waker_mark(&side->waker);
 }
 
-void async__socket_signal(async__socket_t *socket, unsigned events) {
+ASYNC__NOINLINE static void signal_in_general(async__socket_t *socket, unsigned events) {
     async_waker_t reader = async_waker_noop();
     async_waker_t writer = async_waker_noop();
     async_waker_t releaser = async_waker_noop();
@@ -30,6 +31,22 @@ void async__socket_signal(async__socket_t *socket, unsigned events) {
     async__wake_after(reader);
     async__wake_after(writer);
     async__wake_after(releaser);
+}
+
+/* The usual event has something to read, and nobody who waits to write. */
+void async__socket_signal(async__socket_t *socket, unsigned events) {
+    async__side_t *write = &socket->sides[ASYNC__SIDE_WRITE];
+    if (events == (ASYNC__EVENT_READ | ASYNC__EVENT_WRITE) && async__try_lock(&socket->lock)) {
+        if (ASYNC__LIKELY(!write->waker.target)) {
+            write->ready = true;
+            async_waker_t reader = mark_ready(&socket->sides[ASYNC__SIDE_READ]);
+            async__unlock(&socket->lock);
+            async__wake_after(reader);
+            return;
+        }
+        async__unlock(&socket->lock);
+    }
+    signal_in_general(socket, events);
 }
 
 static async__side_t *side_of(async__socket_t *socket, const async__request_t *request) {
@@ -74,6 +91,8 @@ static int bind_to(async__socket_t *socket, async_reactor_t *reactor) {
     async__lock(&socket->lock);
     if (error) socket->reactor = NULL;
     socket->phase = error ? SOCKET_LOOSE : SOCKET_BOUND;
+    socket->direct = !error && socket->kind == ASYNC__KIND_TCP &&
+                     reactor->backend_->perform == async__os_perform;
     return error;
 }
 
@@ -128,7 +147,7 @@ static async_poll_t attempt(async__socket_t *socket, async_future_t *future,
         int error = socket->reactor->backend_->perform(socket, request);
         async__lock(&socket->lock);
         if (error == ASYNC_EAGAIN) continue;
-        cx->budget -= cx->budget != UINT32_MAX;
+        async__context_charge(cx);
         if (!request->drained || socket->exceptional) side->ready = true;
         return end_operation(socket, side, future, error);
     }
@@ -141,6 +160,13 @@ async_poll_t async__socket_poll(async__socket_t *socket, async_future_t *future,
     async_poll_t poll = attempt(socket, future, request, &spare, cx);
     async_waker_drop(spare);
     return poll;
+}
+
+async_poll_t async__socket_end(async__socket_t *socket, async__side_t *side, async_future_t *future,
+                               int error) {
+    async__lock(&socket->lock);
+    side->ready = true;
+    return end_operation(socket, side, future, error);
 }
 
 async_poll_t async__socket_drop(async__socket_t *socket, async_future_t *future,

@@ -5,9 +5,10 @@
  *        ^               ^                                                          |
  *        +---- close ----+----------------------- a finished connect ---------------+
  *
- * The socket's lock guards its phase, `exceptional` and sides. An operation owns its side from its
+ * The socket's lock guards its phase, flags and sides. An operation owns its side from its
  * first poll to its last, and a release waits until both are unowned, so the owner of a side may
- * use the descriptor and the reactor without the lock.
+ * use the descriptor and the reactor without the lock. A side that is ready or unowned has no
+ * waker.
  */
 #ifndef LIBASYNC_PRIVATE_SOCKET_H
 #define LIBASYNC_PRIVATE_SOCKET_H
@@ -23,6 +24,10 @@ async_poll_t async__socket_poll(async__socket_t *socket, async_future_t *future,
 /* The same for its drop. */
 async_poll_t async__socket_drop(async__socket_t *socket, async_future_t *future,
                                 async__request_t *request, async_context_t *cx);
+
+/* Ends an operation that owns `side`, after an attempt that did not block. */
+async_poll_t async__socket_end(async__socket_t *socket, async__side_t *side, async_future_t *future,
+                               int error);
 
 /* Takes the socket off its reactor and leaves it closed or, with `keep_open`, loose. Returns 0,
  * ASYNC_EINPROGRESS to be called again when woken, or ASYNC_EBUSY. */

@@ -1,10 +1,75 @@
 /* SPDX-License-Identifier: MIT */
-/* A connected socket as a stream. */
+/* A connected socket as a stream.
+ *
+ * Reading and writing a `direct` socket is most of what a server does, so the common cases of
+ * async__socket_poll() are repeated here with the system call in line. */
 #include "connection.h"
+#include "sys.h"
+#include <libasync/internal/wake.h>
 
-static async_poll_t poll_read(async_read_t *read, async_context_t *cx) {
+typedef enum { CLAIM_REFUSED, CLAIM_WAITS, CLAIM_READY } claim_t;
+
+/* Owns the side and starts to wait, or owns it for an attempt, or leaves everything as it was. */
+static ASYNC__INLINE claim_t claim(async__socket_t *socket, async__side_t *side,
+                                   async_future_t *future, async_context_t *cx) {
+    claim_t result = CLAIM_REFUSED;
+    if (!async__try_lock(&socket->lock)) return result;
+    if (ASYNC__LIKELY(socket->direct)) {
+        if (side->ready) {
+            if ((side->owner == future || !side->owner) && cx->budget > 0) {
+                side->owner = future;
+                side->ready = false;
+                async__context_charge(cx);
+                result = CLAIM_READY;
+            }
+        } else if (!side->owner && async__waker_is_plain(&cx->waker)) {
+            side->owner = future;
+            side->waker.target = cx->waker.target;
+            side->waker.tag = cx->waker.tag;
+            result = CLAIM_WAITS;
+        }
+    }
+    async__unlock(&socket->lock);
+    return result;
+}
+
+static ASYNC__INLINE async_poll_t succeed(async__socket_t *socket, async__side_t *side,
+                                          async_future_t *future, bool drained) {
+    if (!async__try_lock(&socket->lock)) return async__socket_end(socket, side, future, 0);
+    if (ASYNC__UNLIKELY(!socket->direct)) {
+        async__unlock(&socket->lock);
+        return async__socket_end(socket, side, future, 0);
+    }
+    if (!drained || socket->exceptional) side->ready = true;
+    side->owner = NULL;
+    async__unlock(&socket->lock);
+    return ASYNC_READY;
+}
+
+ASYNC__NOINLINE static async_poll_t read_in_general(async_read_t *read, async_context_t *cx) {
     async__request_t request = {.operation = ASYNC__OP_READ, .read = read};
     return async__socket_poll(socket_of(read->stream), &read->future, &request, cx);
+}
+
+ASYNC__NOINLINE static async_poll_t read_now(async_read_t *read, async_context_t *cx,
+                                             async__socket_t *socket) {
+    async__side_t *side = &socket->sides[ASYNC__SIDE_READ];
+    ptrdiff_t count = recv((sys_fd_t)socket->fd, read->buffer, sys_size(read->size), 0);
+    if (ASYNC__UNLIKELY(count < 0)) {
+        int error = async__os_error();
+        return error == ASYNC_EAGAIN ? read_in_general(read, cx)
+                                     : async__socket_end(socket, side, &read->future, error);
+    }
+    read->out = (size_t)count;
+    return succeed(socket, side, &read->future,
+                   count > 0 && (sys_size_t)count < sys_size(read->size));
+}
+
+static async_poll_t poll_read(async_read_t *read, async_context_t *cx) {
+    async__socket_t *socket = socket_of(read->stream);
+    claim_t result = claim(socket, &socket->sides[ASYNC__SIDE_READ], &read->future, cx);
+    if (result == CLAIM_WAITS) return ASYNC_PENDING;
+    return result == CLAIM_READY ? read_now(read, cx, socket) : read_in_general(read, cx);
 }
 
 static async_poll_t drop_read(async_read_t *read, async_context_t *cx) {
@@ -12,9 +77,21 @@ static async_poll_t drop_read(async_read_t *read, async_context_t *cx) {
     return async__socket_drop(socket_of(read->stream), &read->future, &request, cx);
 }
 
-static async_poll_t poll_write(async_write_t *write, async_context_t *cx) {
+ASYNC__NOINLINE static async_poll_t write_in_general(async_write_t *write, async_context_t *cx) {
     async__request_t request = {.operation = ASYNC__OP_WRITE, .write = write};
     return async__socket_poll(socket_of(write->stream), &write->future, &request, cx);
+}
+
+static async_poll_t poll_write(async_write_t *write, async_context_t *cx) {
+    async__socket_t *socket = socket_of(write->stream);
+    async__side_t *side = &socket->sides[ASYNC__SIDE_WRITE];
+    claim_t result = claim(socket, side, &write->future, cx);
+    if (result == CLAIM_WAITS) return ASYNC_PENDING;
+    if (result == CLAIM_REFUSED) return write_in_general(write, cx);
+    int error = async__sys_send(socket->fd, write);
+    if (ASYNC__LIKELY(!error)) return succeed(socket, side, &write->future, false);
+    return error == ASYNC_EAGAIN ? write_in_general(write, cx)
+                                 : async__socket_end(socket, side, &write->future, error);
 }
 
 static async_poll_t drop_write(async_write_t *write, async_context_t *cx) {

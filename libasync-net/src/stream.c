@@ -21,10 +21,10 @@ static async_poll_t read_drop(async_read_t *self, async_context_t *cx) {
 ASYNC_LEAF(async_read_t, read_poll, read_drop);
 
 async_read_t async_read(async_stream_t *stream, void *buffer, size_t size) {
-    return ASYNC_NEW(async_read_t, .stream = stream, .buffer = buffer, .size = size);
+    return ASYNC_NEW(async_read_t, .out = 0, .stream = stream, .buffer = buffer, .size = size);
 }
 
-static async_poll_t write_poll(async_write_t *self, async_context_t *cx) {
+static ASYNC__INLINE async_poll_t write_poll(async_write_t *self, async_context_t *cx) {
     if (self->future.step == UNPOLLED) {
         if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);
         if (self->first.size == 0) return ASYNC_READY;
@@ -41,7 +41,8 @@ static async_poll_t write_drop(async_write_t *self, async_context_t *cx) {
 ASYNC_LEAF(async_write_t, write_poll, write_drop);
 
 async_write_t async_write(async_stream_t *stream, const void *data, size_t size) {
-    return ASYNC_NEW(async_write_t, .stream = stream, .first = {data, size});
+    return ASYNC_NEW(async_write_t, .out = 0, .stream = stream, .first = {data, size}, .rest = NULL,
+                     .rest_count = 0);
 }
 
 async_write_t async_write_vectored(async_stream_t *stream, const async_slice_t *slices,
@@ -54,7 +55,7 @@ async_write_t async_write_vectored(async_stream_t *stream, const async_slice_t *
 }
 
 /* Counts the write that has just ended. Returns true if it has set up another for the rest. */
-static bool write_all_continue(async_write_all_t *self) {
+static ASYNC__INLINE bool write_all_continue(async_write_all_t *self) {
     async_write_t *write = &self->write_;
     if (!write->error) self->out += write->out;
     if (write->error || write->out == write->first.size) {
@@ -68,7 +69,8 @@ static bool write_all_continue(async_write_all_t *self) {
 
 static async_poll_t write_all_poll(async_write_all_t *self, async_context_t *cx) {
     do {
-        if (async_future_poll(&self->write_.future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+        if (write_poll(&self->write_, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+        async__future_end(&self->write_.future, 0);
     } while (write_all_continue(self));
     return ASYNC_READY;
 }
@@ -82,7 +84,7 @@ static async_poll_t write_all_drop(async_write_all_t *self, async_context_t *cx)
 ASYNC_LEAF(async_write_all_t, write_all_poll, write_all_drop);
 
 async_write_all_t async_write_all(async_stream_t *stream, const void *data, size_t size) {
-    return ASYNC_NEW(async_write_all_t, .write_ = async_write(stream, data, size));
+    return ASYNC_NEW(async_write_all_t, .out = 0, .write_ = async_write(stream, data, size));
 }
 
 static async_poll_t flush_poll(async_flush_t *self, async_context_t *cx) {

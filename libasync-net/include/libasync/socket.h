@@ -44,6 +44,7 @@ typedef struct async__socket {
     uint8_t phase;
     uint8_t kind;
     bool exceptional; /* a hang-up, error or urgent byte: a short read no longer means "drained" */
+    bool direct;      /* bound, TCP, and its operations are the plain system calls */
     async__side_t sides[3]; /* read, write, release */
     async__socket_state_t state;
     ASYNC__SPARE(2)
