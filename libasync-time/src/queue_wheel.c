@@ -114,8 +114,13 @@ void async__queue_advance(async__queue_t *queue, int64_t now_ns) {
 
     queue->occupied[top] &= ~bit(slot);
     async__link_t *entered = &queue->buckets[top * SLOTS + slot];
+    /* Each step misses the cache, so a scout fetches the far half meanwhile, from the other end. */
+    async__link_t *scout = entered->prev;
     for (async__link_t *link = entered->next, *next; link != entered; link = next) {
         next = link->next;
+        scout = scout && scout != link && scout != next ? scout->prev : NULL;
+        __builtin_prefetch(scout);
+        __builtin_prefetch((void *)timer_of(link)->waker.tag, 1, 1); /* most often its task */
         async__queue_insert(queue, timer_of(link));
     }
 }

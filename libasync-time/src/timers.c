@@ -22,9 +22,14 @@ static void dequeue(async_timers_t *timers, async__timer_t *timer) {
     timers->count_--;
 }
 
+static int64_t observe(async_timers_t *timers);
+
 #if ASYNC_HOSTED
 
-enum { AWAKE = 0 };
+enum { AWAKE = 0, CROWD = 64, SLACK_NS = 1000000 };
+
+/* So many share one reading of the clock. More would have left the cache before their stamp. */
+enum { DEFERRED_LIMIT = 32 };
 
 void async_timers_share(async_timers_t *timers) {
     timers->shared_ = true;
@@ -67,15 +72,37 @@ static bool defer(async_timers_t *timers, async__timer_t *timer, time_kind_t kin
     timer->deadline_ns = -time_ns;
     async__queue_defer(&timers->queue_, timer);
     timers->count_++;
+    if (++timers->deferred_ == DEFERRED_LIMIT) observe(timers);
     return true;
 }
 
 /* Starts the deferred durations at `now_ns`, which was read after the last of them was armed. */
 static void stamp(async_timers_t *timers, int64_t now_ns) {
+    timers->deferred_ = 0;
     for (async__timer_t *timer; (timer = async__queue_pop_deferred(&timers->queue_));) {
         timers->count_--;
         enqueue(timers, timer, async_time_add(now_ns, -timer->deadline_ns));
     }
+}
+
+/* Waking costs far more than firing, so a queue that batches sleeps through the rest of a
+ * millisecond in which a crowd has fired. Returns how long that is, up to `timeout_ns`, or 0. */
+static int64_t rest_ns(async_timers_t *timers, int64_t timeout_ns) {
+    if (timers->recently_fired_ < CROWD) return 0;
+    int64_t left_ns = SLACK_NS - (observe(timers) - timers->recent_ns_);
+    if (left_ns > 0) return left_ns < timeout_ns ? left_ns : timeout_ns;
+    timers->recently_fired_ = 0;
+    return 0;
+}
+
+static void note_fired(async_timers_t *timers, size_t fired) {
+    if (!timers->batched_ || fired == 0) return;
+    if (timers->queue_.now_ns - timers->recent_ns_ >= SLACK_NS) {
+        timers->recent_ns_ = timers->queue_.now_ns;
+        timers->recently_fired_ = 0;
+    }
+    if (timers->recently_fired_ < CROWD)
+        timers->recently_fired_ += fired < CROWD ? (uint32_t)fired : CROWD;
 }
 
 static bool needs_stamp(const async_timers_t *timers) {
@@ -92,6 +119,8 @@ static bool needs_stamp(const async_timers_t *timers) {
 #define defer(timers, timer, kind, time_ns) false
 #define stamp(timers, now_ns) ((void)0)
 #define needs_stamp(timers) false
+#define rest_ns(timers, timeout_ns) 0
+#define note_fired(timers, fired) ((void)0)
 
 #endif
 
@@ -182,6 +211,7 @@ static size_t fire(async_timers_t *timers, int64_t now_ns) {
         async__wake_after(after);
         lock(timers);
     }
+    note_fired(timers, fired);
     unlock(timers);
     return fired;
 }
@@ -228,6 +258,8 @@ static async_timers_t *timers_of(async_park_t *park) {
 /* Cuts `timeout_ns` short at the next timer, and returns 0 if one has fired. */
 static int64_t prepare_to_sleep(async_timers_t *timers, int64_t timeout_ns) {
     bool empty = async_timers_count(timers) == 0;
+    int64_t resting_ns = empty ? 0 : rest_ns(timers, timeout_ns);
+    if (resting_ns > 0) return resting_ns;
     if (!empty && fire(timers, observe(timers)) > 0) return 0;
     lock(timers);
     int64_t now_ns = timers->queue_.now_ns;

@@ -145,6 +145,40 @@ TEST(batched_durations_share_one_later_reading) {
 #endif
 }
 
+/* Timers 10 microseconds apart, on a queue that batches. Returns how often it had to wake. */
+#if ASYNC_HOSTED
+static int wake_ups_for(size_t count) {
+    static async_sleep_t sleeps[1000];
+    async_context_t *cx = start();
+    async_timers_batch_clock_reads(&timers);
+    for (size_t i = 0; i < count; i++) {
+        sleeps[i] = async_sleep(ASYNC_US(10 * (i + 1)));
+        assert_pending(sleeps[i], cx);
+    }
+    int wake_ups = 0;
+    for (size_t fired = 0; fired < count;) {
+        assert_int_equal(async_park_wait(&timers.park, ASYNC_FOREVER), 0);
+        int64_t now_ns = async_timers_now(&timers);
+        wake_ups += async_sleep_is_elapsed(&sleeps[fired]);
+        for (; fired < count && async_sleep_is_elapsed(&sleeps[fired]); fired++) {
+            assert_in_range(now_ns - ASYNC_US(10 * (fired + 1)), 0, ASYNC_MS(1));
+            assert_ready(sleeps[fired], cx, 0);
+        }
+    }
+    assert_nothing_left();
+    return wake_ups;
+}
+#endif
+
+TEST(only_a_crowd_of_timers_shares_its_wake_ups) {
+#if ASYNC_HOSTED
+    assert_int_equal(wake_ups_for(64), 64);
+    assert_in_range(wake_ups_for(1000), 65, 700);
+#else
+    skip(); /* Boards do not batch. */
+#endif
+}
+
 TEST(the_virtual_clock_jumps_unless_unparked) {
     start();
     async_park_unpark(&virtual_clock.park);
@@ -172,6 +206,7 @@ int main(void) {
         cmocka_unit_test(a_manual_queue_moves_only_when_advanced),
         cmocka_unit_test(a_waker_may_use_the_queue),
         cmocka_unit_test(batched_durations_share_one_later_reading),
+        cmocka_unit_test(only_a_crowd_of_timers_shares_its_wake_ups),
         cmocka_unit_test(the_virtual_clock_jumps_unless_unparked),
         cmocka_unit_test(waiting_for_ever_is_a_deadlock),
     };

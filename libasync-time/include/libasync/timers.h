@@ -27,7 +27,8 @@ typedef struct async_timers {
     async_park_t *inner_;
     size_t count_;
 #if ASYNC_HOSTED
-    int64_t asleep_until_ns_;
+    int64_t asleep_until_ns_, recent_ns_;
+    uint32_t recently_fired_, deferred_;
     async__lock_t lock_;
     bool shared_, batched_;
 #endif
@@ -66,9 +67,10 @@ ASYNC__API extern const async_park_ops_t async__timers_ops;
 ASYNC__API void async_timers_share(async_timers_t *timers);
 
 /**
- * Before first use, for a real clock: durations start at the queue's next park or advance, so that
- * one reading of the clock serves them all. They may end later for it, and never sooner. It has no
- * effect on a manual or shared queue.
+ * Before first use, for a real clock: durations start by the queue's next park or advance, so that
+ * one reading of the clock serves many; and once 64 timers have fired within a millisecond, the
+ * others of that millisecond share one wake-up at its end. Timers may end later for it, and never
+ * sooner. It has no effect on a manual or shared queue.
  */
 ASYNC__API void async_timers_batch_clock_reads(async_timers_t *timers);
 #endif
