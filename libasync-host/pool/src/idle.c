@@ -131,8 +131,7 @@ static bool roster_is_empty(async__roster_t *roster) {
 
 bool async__pool_is_idle(async_pool_t *pool) {
     async__lock(&pool->idle_lock_);
-    bool idle = async__load(&pool->sleeping_, RELAXED) == pool->worker_count_ &&
-                roster_is_empty(&pool->roster_);
+    bool idle = async__load(&pool->sleeping_, RELAXED) == pool->worker_count_ && !has_work(pool);
     for (size_t i = 0; idle && i < pool->worker_count_; i++)
         idle = roster_is_empty(&pool->workers_[i].roster_);
     async__unlock(&pool->idle_lock_);

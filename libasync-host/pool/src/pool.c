@@ -1,40 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The pool's life, and its tasks' admission and retirement. */
+/* The pool's life. */
 #include "pool.h"
-
-static async_pool_t *pool_of(async_executor_t *executor) {
-    return ASYNC_CONTAINER_OF(executor, async_pool_t, executor);
-}
-
-/* Closing sets its flag and then visits each roster, so a task is either refused or visited. */
-static int pool_admit(async_executor_t *executor, async_task_t *task, async_waker_t *after) {
-    async_pool_t *pool = pool_of(executor);
-    async_pool_worker_t *worker = async__worker_current(pool);
-    async__roster_t *roster = worker ? &worker->roster_ : &pool->roster_;
-    async__store(&task->state, TASK_ACTIVE, RELAXED);
-    async__store(&task->inbox_next_, (async_task_t *)(void *)roster, RELAXED);
-
-    async__lock(&roster->lock);
-    bool closed = async__load(&pool->closed_, RELAXED);
-    if (!closed) async__list_push(&roster->tasks, &task->live_);
-    async__unlock(&roster->lock);
-    if (closed) return ASYNC_ESHUTDOWN;
-    *after = async__pool_schedule(pool, worker, task);
-    return 0;
-}
-
-/* A running task is active, so no wake can have queued it. Its release hook may spawn it again. */
-static bool pool_retire(async_executor_t *executor, async_task_t *task) {
-    async__roster_t *roster = (async__roster_t *)(void *)async__load(&task->inbox_next_, RELAXED);
-    async__worker_current(pool_of(executor))->running_ = NULL;
-    async__lock(&roster->lock);
-    async__list_remove(&roster->tasks, &task->live_);
-    async__unlock(&roster->lock);
-    return true;
-}
-
-static const async_executor_ops_t pool_ops = {
-    .wake = {.mark = async__pool_mark}, .admit = pool_admit, .retire = pool_retire};
 
 /* Joins the threads that were started, and closes the first `parks` workers' parks and the pool's.
  */
@@ -54,7 +20,8 @@ static void stop(async_pool_t *pool, size_t parks) {
 int async_pool_init(async_pool_t *pool, async_pool_worker_t *workers, size_t count,
                     async_park_t *driver) {
     if (!workers || count == 0) return ASYNC_EINVAL;
-    *pool = (async_pool_t){.executor = {&pool_ops}, .workers_ = workers, .worker_count_ = count};
+    *pool =
+        (async_pool_t){.executor = {&async__pool_ops}, .workers_ = workers, .worker_count_ = count};
     int error = async_host_park_init(&pool->park_);
     if (error) return error;
     async_timers_init(&pool->timers_, driver ? driver : &pool->park_.park);
@@ -124,7 +91,8 @@ int async_pool_close(async_pool_t *pool, int64_t timeout_ns) {
     if (async__current_get()) return ASYNC_EDEADLK;
     if (async__load(&pool->stopping_, RELAXED)) return 0;
     if (!async__exchange(&pool->closed_, 1, RELAXED)) {
-        wake_roster(pool, &pool->roster_);
+        async__lock(&pool->inbox_lock_); /* waits for the spawns that saw it open */
+        async__unlock(&pool->inbox_lock_);
         for (size_t i = 0; i < pool->worker_count_; i++)
             wake_roster(pool, &pool->workers_[i].roster_);
         if (async__load(&pool->inbox_length_, RELAXED) > 0) async__pool_rouse_one(pool);

@@ -5,10 +5,11 @@
  * whoever sets that bit queues it. A wake of an active task sets WOKEN, which earns it another
  * poll.
  *
- * A runnable task is in a worker's ring or in the pool's inbox. Every live task is also on the
- * roster of the thread that spawned it, whose address it keeps in `inbox_next_`.
+ * A runnable task is in a worker's ring or in the pool's inbox. Before it first waits, it joins the
+ * roster of the worker that polled it, and keeps that worker's address in `inbox_next_`. So closing
+ * meets every task, and one that never waits takes no lock of the pool's.
  *
- * Locks are taken in the order roster, inbox; and idle, roster.
+ * Locks are taken in the order roster, inbox; and idle, roster, inbox.
  */
 #ifndef LIBASYNC_PRIVATE_POOL_H
 #define LIBASYNC_PRIVATE_POOL_H
@@ -22,14 +23,7 @@ enum { TASK_ACTIVE = 1, TASK_WOKEN = 2 };
 
 void async__worker_main(void *data);
 
-/* This thread's worker, if it belongs to `pool`. */
-async_pool_worker_t *async__worker_current(const async_pool_t *pool);
-
-/* Queues an active task. Returns what to wake outside the caller's locks. */
-async_waker_t async__pool_schedule(async_pool_t *pool, async_pool_worker_t *worker,
-                                   async_task_t *task);
-
-async_waker_t async__pool_mark(uintptr_t tag);
+extern const async_executor_ops_t async__pool_ops;
 
 /* Wakes a task without rousing anyone. */
 void async__pool_wake_quietly(async_pool_t *pool, async_task_t *task);

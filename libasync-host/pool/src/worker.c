@@ -3,26 +3,36 @@
 #include "pool.h"
 
 enum {
-    CHECK_INTERVAL = 64, /* polls between looks at the driver and the inbox */
-    SEARCH_PASSES = 8,   /* over the other workers, before sleeping */
-    SEARCH_PAUSES = 32,  /* between passes */
+    CHECK_INTERVAL = 64,  /* polls between looks at the driver and the inbox */
+    SEARCH_PASSES = 8,    /* over the other workers, before sleeping */
+    SEARCH_GAP_NS = 4000, /* between passes: each slows the workers that it looks at */
     BATCH_SIZE = ASYNC__RING_SIZE / 2,
     INTAKE_SIZE = (BATCH_SIZE + 3) / 4 /* what a busy worker takes from the inbox at one look */
 };
 
 static ASYNC__THREAD_LOCAL async_pool_worker_t *current;
 
-async_pool_worker_t *async__worker_current(const async_pool_t *pool) {
+static async_pool_t *pool_of(async_executor_t *executor) {
+    return ASYNC_CONTAINER_OF(executor, async_pool_t, executor);
+}
+
+/* This thread's worker, if it belongs to `pool`. */
+static async_pool_worker_t *worker_here(const async_pool_t *pool) {
     return current && current->pool_ == pool ? current : NULL;
+}
+
+/* Under the inbox's lock: appends a chain. */
+static void inbox_link(async_pool_t *pool, async_task_t *first, async_task_t *last, size_t count) {
+    uintptr_t length = async__load(&pool->inbox_length_, RELAXED);
+    *(length ? &pool->last_inbox_->next : &pool->first_inbox_) = first;
+    pool->last_inbox_ = last;
+    async__store(&pool->inbox_length_, length + count, SEQ_CST);
 }
 
 static void inbox_append(async_pool_t *pool, async_task_t *const *tasks, size_t count) {
     for (size_t i = 1; i < count; i++) tasks[i - 1]->next = tasks[i];
     async__lock(&pool->inbox_lock_);
-    uintptr_t length = async__load(&pool->inbox_length_, RELAXED);
-    *(length ? &pool->last_inbox_->next : &pool->first_inbox_) = tasks[0];
-    pool->last_inbox_ = tasks[count - 1];
-    async__store(&pool->inbox_length_, length + count, SEQ_CST);
+    inbox_link(pool, tasks[0], tasks[count - 1], count);
     async__unlock(&pool->inbox_lock_);
 }
 
@@ -71,8 +81,7 @@ static const async_wake_target_t from_outside = {.wake = rouse_from_outside};
 
 /* A worker that is in the driver looks for help when it comes out. Another thread is counted from
  * before the task can run, and so before the pool can close, until it has finished rousing. */
-async_waker_t async__pool_schedule(async_pool_t *pool, async_pool_worker_t *worker,
-                                   async_task_t *task) {
+static async_waker_t schedule(async_pool_t *pool, async_pool_worker_t *worker, async_task_t *task) {
     if (worker) {
         push(worker, task, true);
         bool rouse = !worker->driving_ && pool_needs_rousing(pool);
@@ -93,16 +102,66 @@ static bool activate(async_task_t *task) {
     return state == 0;
 }
 
-async_waker_t async__pool_mark(uintptr_t tag) {
+static async_waker_t pool_mark(uintptr_t tag) {
     async_task_t *task = (async_task_t *)tag;
-    async_pool_t *pool = ASYNC_CONTAINER_OF(task->executor, async_pool_t, executor);
-    async_pool_worker_t *worker = async__worker_current(pool);
+    async_pool_t *pool = pool_of(task->executor);
+    async_pool_worker_t *worker = worker_here(pool);
     if (worker && worker->running_ == task) {
         worker->requeue_ = true;
         return async_waker_noop();
     }
-    return activate(task) ? async__pool_schedule(pool, worker, task) : async_waker_noop();
+    return activate(task) ? schedule(pool, worker, task) : async_waker_noop();
 }
+
+/* Closing waits for a worker, which is awake, and passes through the inbox's lock. So a task is
+ * either refused or run. */
+static int pool_admit(async_executor_t *executor, async_task_t *task, async_waker_t *after) {
+    async_pool_t *pool = pool_of(executor);
+    async_pool_worker_t *worker = worker_here(pool);
+    async__store(&task->state, TASK_ACTIVE, RELAXED);
+    if (worker && !worker->driving_) {
+        if (async__load(&pool->closed_, RELAXED)) return ASYNC_ESHUTDOWN;
+        *after = schedule(pool, worker, task);
+        return 0;
+    }
+    async__lock(&pool->inbox_lock_);
+    bool closed = async__load(&pool->closed_, RELAXED);
+    if (!closed) {
+        async__fetch_add(&pool->unparking_, 1, RELAXED);
+        inbox_link(pool, task, task, 1);
+        *after = async_waker(&from_outside, (uintptr_t)pool);
+    }
+    async__unlock(&pool->inbox_lock_);
+    return closed ? ASYNC_ESHUTDOWN : 0;
+}
+
+static async__roster_t *roster_of(const async_task_t *task) {
+    return (async__roster_t *)(void *)async__load(&task->inbox_next_, RELAXED);
+}
+
+/* Closing sets its flag and then visits each roster. Returns false if it may have been here. */
+ASYNC__NOINLINE static bool enrol(async_pool_worker_t *worker, async_task_t *task) {
+    async__store(&task->inbox_next_, (async_task_t *)(void *)&worker->roster_, RELAXED);
+    async__lock(&worker->roster_.lock);
+    async__list_push(&worker->roster_.tasks, &task->live_);
+    bool open = !async__load(&worker->pool_->closed_, RELAXED);
+    async__unlock(&worker->roster_.lock);
+    return open;
+}
+
+/* A running task is active, so no wake can have queued it. Its release hook may spawn it again. */
+static bool pool_retire(async_executor_t *executor, async_task_t *task) {
+    async__roster_t *roster = roster_of(task);
+    worker_here(pool_of(executor))->running_ = NULL;
+    if (!roster) return true;
+    async__lock(&roster->lock);
+    async__list_remove(&roster->tasks, &task->live_);
+    async__unlock(&roster->lock);
+    return true;
+}
+
+const async_executor_ops_t async__pool_ops = {
+    .wake = {.mark = pool_mark}, .admit = pool_admit, .retire = pool_retire};
 
 void async__pool_wake_quietly(async_pool_t *pool, async_task_t *task) {
     if (activate(task)) inbox_append(pool, &task, 1);
@@ -119,10 +178,12 @@ static void run(async_pool_worker_t *worker, async_task_t *task, async_context_t
     if (finished) return;
 
     uintptr_t active = TASK_ACTIVE;
+    if (!roster_of(task) && !enrol(worker, task)) worker->requeue_ = true;
     if (!worker->requeue_ && async__cas(&task->state, &active, 0, RELEASE, RELAXED)) return;
-    /* Alone in the ring, it runs next. Behind another task, it must be there for others to see. */
-    bool behind = !ring_is_empty(&worker->ring_);
-    push(worker, task, behind);
+    /* It needs no announcing. Alone in the ring, it runs next. Behind another task, it is released
+     * by the pop of that one, until which nobody takes the ring for empty. */
+    bool behind = ring_length(&worker->ring_) > 0;
+    push(worker, task, false);
     if (behind) async__pool_rouse_one(worker->pool_);
 }
 
@@ -132,7 +193,14 @@ static async_task_t *unpack(async_pool_worker_t *worker, async_task_t **batch, s
     return count ? batch[0] : NULL;
 }
 
-/* A lone task is usually about to be run by its worker, so the first pass leaves it there. */
+/* The sum of the rings' heads, which stands still while no worker starts a task. */
+static uintptr_t progress(async_pool_t *pool) {
+    uintptr_t sum = 0;
+    for (size_t i = 0; i < pool->worker_count_; i++)
+        sum += async__load(&pool->workers_[i].ring_.head, RELAXED);
+    return sum;
+}
+
 static size_t steal(async_pool_worker_t *worker, async_task_t **batch, bool even_lone) {
     async_pool_t *pool = worker->pool_;
     size_t index = (size_t)(worker - pool->workers_);
@@ -146,13 +214,21 @@ static size_t steal(async_pool_worker_t *worker, async_task_t **batch, bool even
     return 0;
 }
 
+/* A lone task is usually about to be run by its worker, and moving it costs more than that. So it
+ * is taken only once the workers have stood still for a pass, or in the last. */
 static async_task_t *search(async_pool_worker_t *worker) {
+    async_pool_t *pool = worker->pool_;
     async_task_t *batch[BATCH_SIZE];
-    for (int pass = 0; pass < SEARCH_PASSES; pass++) {
-        size_t count = inbox_take(worker->pool_, batch, BATCH_SIZE);
-        if (!count) count = steal(worker, batch, pass > 0);
+    uintptr_t before = 0;
+    for (int pass = 1; pass <= SEARCH_PASSES; pass++) {
+        uintptr_t now = progress(pool);
+        size_t count = inbox_take(pool, batch, BATCH_SIZE);
+        if (!count) count = steal(worker, batch, now == before || pass == SEARCH_PASSES);
         if (count) return unpack(worker, batch, count);
-        for (int i = 0; i < SEARCH_PAUSES; i++) async__backoff(0);
+        before = now;
+        int64_t until_ns = async_host_now() + SEARCH_GAP_NS;
+        while (!async__load(&pool->inbox_length_, RELAXED) && async_host_now() < until_ns)
+            async__backoff(0);
     }
     return NULL;
 }

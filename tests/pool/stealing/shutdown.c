@@ -57,6 +57,22 @@ TEST(drops_may_wake_abort_spawn_and_sleep) {
     free(all);
 }
 
+/* The task joins a roster only after the close has been through them all. */
+TEST(a_task_whose_first_poll_outlasts_the_close_is_dropped) {
+    async_pool_t *pool = pool_new(2, NULL);
+    latch_t stuck = LATCH_INIT, go = LATCH_INIT;
+    errand_t hog = ASYNC_NEW(errand_t, .raise = &stuck, .block = &go, .block_count = 1);
+    async_pending_t never = async_pending();
+    async_join_t both = async_join(async_futures2(&hog.future, &never.future), ASYNC_JOIN_ALL);
+    async_task_t task = {0};
+    assert_int_equal(async_spawn(&pool->executor, &task, &both.future), 0);
+    latch_await(&stuck, 1);
+    assert_int_equal(async_pool_close(pool, 0), ASYNC_EBUSY);
+    latch_raise(&go);
+    pool_free(pool);
+    assert_int_equal(never.error, ASYNC_ECANCELED);
+}
+
 TEST(a_timed_close_says_busy_while_a_worker_is_stuck) {
     async_pool_t *pool = pool_new(2, NULL);
     latch_t stuck = LATCH_INIT, go = LATCH_INIT;
@@ -209,6 +225,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_closed_pool_refuses_work),
         cmocka_unit_test(drops_may_wake_abort_spawn_and_sleep),
+        cmocka_unit_test(a_task_whose_first_poll_outlasts_the_close_is_dropped),
         cmocka_unit_test(a_timed_close_says_busy_while_a_worker_is_stuck),
         cmocka_unit_test(a_timed_close_says_busy_while_a_drop_is_pending),
         cmocka_unit_test(a_timed_close_says_busy_while_a_hook_runs),

@@ -80,7 +80,6 @@ typedef struct async_pool {
     async__lock_t inbox_lock_;
     ASYNC__ATOMIC(uintptr_t) inbox_length_;
     async_task_t *first_inbox_, *last_inbox_;
-    async__roster_t roster_;
     ASYNC__CACHE_GAP(gap2_);
     async_host_park_t park_;
     async_timers_t timers_;
