@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: MIT
+# Checks: our side of the benchmarks builds with LTO, and each workload passes its own checks
+source tools/common.sh
+
+build_strictly "$1" -Dbuildtype=release -Db_lto=true -Dbenchmarks=enabled -Dexamples=disabled \
+    -Dtests=disabled
+run_tests "$1"
