@@ -53,21 +53,27 @@ def run(program: Program, workload: Workload, count: int, *wrapper: str) -> list
     return [float(word) for word in output_of(*command, variables=variables).split()]
 
 
-def count_per_operation(counter: Counter, program: Program, workload: Workload, size: int) -> float:
-    """Counts over two sizes of run, so that start-up cancels out."""
-    totals = []
-    for count in (size, 2 * size):
-        with tempfile.TemporaryDirectory() as folder:
-            record = Path(folder) / "record"
-            run(program, workload, count, *counter.command[:-1], f"{counter.command[-1]}{record}")
-            totals.append(int(re.findall(counter.total, record.read_text("utf-8"), re.M)[0]))
-    return (totals[1] - totals[0]) / size
+def total_of(counter: Counter, program: Program, workload: Workload, count: int) -> int:
+    """The count for a whole run."""
+    with tempfile.TemporaryDirectory() as folder:
+        record = Path(folder) / "record"
+        run(program, workload, count, *counter.command[:-1], f"{counter.command[-1]}{record}")
+        return int(re.findall(counter.total, record.read_text("utf-8"), re.MULTILINE)[0])
+
+
+def instructions_each(program: Program, workload: Workload, count: int) -> float:
+    """From two sizes of run, so that start-up cancels out."""
+    counter = COUNTERS["instructions"]
+    short, long = (total_of(counter, program, workload, size) for size in (count, 2 * count))
+    return (long - short) / count
 
 
 def sample(program: Program, workload: Workload) -> float:
     """One figure, in the workload's unit."""
-    if workload.unit in COUNTERS:
-        return count_per_operation(COUNTERS[workload.unit], program, workload, workload.count)
+    if workload.unit == "instructions":
+        return instructions_each(program, workload, workload.count)
+    if workload.unit == "calls":  # start-up varies too much to cancel out, so it is included
+        return total_of(COUNTERS["calls"], program, workload, workload.count) / workload.count
     index, scale = CLIENT_FIELDS.get(workload.name, (0, 1))
     return run(program, workload, workload.count)[index] / scale
 
@@ -78,6 +84,7 @@ def measure(workload: Workload, programs: Sequence[Program], rounds: int) -> Res
     if workload.unit in COUNTERS:  # counts do not drift
         offer_packages(COUNTERS[workload.unit].package)
         rounds = 1
+    rounds *= workload.repeats
     for index in range(rounds):
         first = index % len(programs)
         for program in (*programs[first:], *programs[:first]):
@@ -90,9 +97,8 @@ def measure(workload: Workload, programs: Sequence[Program], rounds: int) -> Res
 
 def count_instructions(workload: Workload, programs: Sequence[Program]) -> Result:
     """User instructions per operation, in place of the workload's own unit."""
-    counter = COUNTERS["instructions"]
-    offer_packages(counter.package)
+    offer_packages(COUNTERS["instructions"].package)
     say(f"{workload.label}: counting instructions")
     size = workload.count // 10
-    figures = {p.runtime.name: count_per_operation(counter, p, workload, size) for p in programs}
+    figures = {p.runtime.name: instructions_each(p, workload, size) for p in programs}
     return Result(workload, "instructions", figures)

@@ -18,6 +18,8 @@ class Workload:
     """The most that our own figure should be."""
     connections: int = 0
     """Above 0, the program is an echo server under this many."""
+    repeats: int = 1
+    """Multiplies the rounds, for a figure whose noise is greater than the differences."""
     workers: int = 2
     variant: str = ""
     """What sets it apart from the workload of the same name."""
@@ -58,11 +60,11 @@ POOL = (
 
 ECHO = (
     Workload("echo_instructions", "instructions", 20_000, target=1, connections=100),
-    Workload("echo_cpu", "ns", 100_000, target=0.95, connections=100),
+    Workload("echo_cpu", "ns", 20_000, target=0.95, connections=100, repeats=5),
 )
 
 WITHOUT_TARGETS = (
-    Workload("echo_syscalls", "calls", 10_000, connections=100),
+    Workload("echo_syscalls", "calls", 30_000, connections=100),
     Workload("echo_p50", "us", 50_000, connections=100),
     Workload("echo_p99", "us", 50_000, connections=100),
     Workload("await", "ns", 20_000_000),
@@ -76,7 +78,7 @@ WORKLOADS = {
 
 def at_other_sizes(workload: Workload) -> list[Workload]:
     """The workload at each size that shows how its cost grows, if it has any."""
-    base = replace(workload, target=None, ceiling=None)
+    base = replace(workload, target=None, ceiling=None, repeats=1)
     if workload in TIMERS or workload.name == "tasks_alive":
         return [replace(base, count=n, variant=str(n)) for n in (10_000, 100_000, 1_000_000)]
     if workload in POOL:
