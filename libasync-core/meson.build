@@ -1,9 +1,12 @@
+install_data('libasync-gdb.py', install_dir: get_option('datadir') / 'libasync')
+
 layer = {
   'description': 'Futures, coroutines, tasks and a local executor, in freestanding C',
   'include': include_directories('include'),
   'sources': files(
     'src/adapters.c',
     'src/board_park.c',
+    'src/dump.c',
     'src/error.c',
     'src/future.c',
     'src/futures.c',

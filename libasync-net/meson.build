@@ -11,6 +11,7 @@ net_sources = files(
   'src/read.c',
   'src/resolver.c',
   'src/runtime.c',
+  'src/runtime_dump.c',
   'src/signal.c',
   'src/signal_route.c',
   'src/socket.c',

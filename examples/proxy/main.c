@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* tcp-proxy --port N --to HOST:PORT [--backend NAME] [--threads N]
  *
- * Relays each connection to HOST:PORT. On SIGTERM it stops accepting, drains, and exits 0.
+ * Relays each connection to HOST:PORT. On SIGTERM it stops accepting, drains, and exits 0. On
+ * SIGUSR1 it dumps its tasks to standard error.
  */
 #include "../options.h"
 #include "proxy.h"
@@ -22,6 +23,36 @@ static void check(int error) {
     if (error) options_quit("tcp-proxy", async_strerror(error));
 }
 
+#ifdef SIGUSR1
+typedef struct {
+    ASYNC_CORO_VOID;
+    async_signal_t sigusr1;
+    async_signal_wait_t wait;
+    async_signal_close_t close;
+} reporter_t;
+
+ASYNC_FN(reporter_t) {
+    ASYNC_BEGIN;
+    for (;;) {
+        AWAIT_TRY(self->wait, async_signal_wait(&self->sigusr1));
+        async_runtime_dump(&runtime, NULL);
+    }
+    ASYNC_FINALLY { AWAIT(self->close, async_signal_close(&self->sigusr1)); }
+    ASYNC_END;
+}
+
+/* Closing the runtime ends it. */
+static void start_reporter(void) {
+    static reporter_t reporter;
+    static async_task_t task;
+    reporter = ASYNC_NEW(reporter_t);
+    check(async_signal_init(&reporter.sigusr1, SIGUSR1));
+    check(async_spawn(runtime.executor, &task, &reporter.future));
+}
+#else
+static void start_reporter(void) {}
+#endif
+
 int main(int argc, char **argv) {
     options_t options = options_parse("tcp-proxy", "pTbt", 7001, argc, argv);
     check(async_signal_init(&sigterm, SIGTERM));
@@ -38,6 +69,7 @@ int main(int argc, char **argv) {
                                     .idle_ns = ASYNC_SECONDS(300),
                                     .drain_ns = ASYNC_SECONDS(3)};
     options_open_runtime(&options, &runtime);
+    start_reporter();
     options_listen(&options, &runtime, &proxy.listener);
     check(async_runtime_block_on(&runtime, &proxy.future));
 

@@ -72,7 +72,7 @@ static async_poll_t map_drop(async_map_t *self, async_context_t *cx) {
     return map_advance(self, async_future_drop, cx);
 }
 
-ASYNC_LEAF(async_map_t, map_poll, map_drop);
+ASYNC_WRAPPER(async_map_t, map_poll, map_drop, child_);
 
 async_map_t async_map(async_future_t *child, async_map_callback_t *map, void *data) {
     return ASYNC_NEW(async_map_t, .child_ = child, .map_ = map, .data_ = data);
@@ -96,7 +96,7 @@ static async_poll_t and_then_drop(async_and_then_t *self, async_context_t *cx) {
     return async_future_finish(&self->future, !error && self->then_ ? ASYNC_ECANCELED : error);
 }
 
-ASYNC_LEAF(async_and_then_t, and_then_poll, and_then_drop);
+ASYNC_WRAPPER(async_and_then_t, and_then_poll, and_then_drop, child_);
 
 async_and_then_t async_and_then(async_future_t *first, async_then_callback_t *then, void *data) {
     return ASYNC_NEW(async_and_then_t, .child_ = first, .then_ = then, .data_ = data);
@@ -114,7 +114,7 @@ static async_poll_t shield_drop(async_shield_t *self, async_context_t *cx) {
     return async_future_finish(&self->future, self->child_->error);
 }
 
-ASYNC_LEAF(async_shield_t, shield_poll, shield_drop);
+ASYNC_WRAPPER(async_shield_t, shield_poll, shield_drop, child_);
 
 async_shield_t async_shield(async_future_t *child) {
     return ASYNC_NEW(async_shield_t, .child_ = child);
@@ -139,7 +139,7 @@ static async_poll_t bind_drop(async_bind_t *self, async_context_t *cx) {
     return bind_advance(self, async_future_drop, cx);
 }
 
-ASYNC_LEAF(async_bind_t, bind_poll, bind_drop);
+ASYNC_WRAPPER(async_bind_t, bind_poll, bind_drop, child_);
 
 async_bind_t async_bind(const void *key, void *value, async_future_t *child) {
     return ASYNC_NEW(async_bind_t, .child_ = child, .binding_ = {.key = key, .value = value});

@@ -54,7 +54,7 @@ static async_poll_t join_drop(async_join_t *self, async_context_t *cx) {
     return join_poll(self, cx);
 }
 
-ASYNC_LEAF(async_join_t, join_poll, join_drop);
+ASYNC_WRAPPER(async_join_t, join_poll, join_drop, children_);
 
 async_join_t async_join(async_futures_t children, async_join_mode_t mode) {
     return ASYNC_NEW(async_join_t, .children_ = children, .tally_ = {.mode = (uint8_t)mode});
@@ -150,7 +150,7 @@ static async_poll_t many_drop(async_join_many_t *self, async_context_t *cx) {
     return many_poll(self, cx);
 }
 
-ASYNC_LEAF(async_join_many_t, many_poll, many_drop);
+ASYNC_WRAPPER(async_join_many_t, many_poll, many_drop, children_);
 
 async_join_many_t async_join_many(async_futures_t children, async_join_node_t *nodes,
                                   async_join_mode_t mode) {

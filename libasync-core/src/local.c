@@ -6,6 +6,7 @@
  * and after hasten_drivers() the next step runs the drivers.
  */
 #include "current.h"
+#include <libasync/internal/dump.h>
 
 #if ASYNC__BOARD
 #include "local_queue_small.h"
@@ -55,11 +56,18 @@ int async_local_turn(async_local_t *local, int64_t timeout_ns) {
     return leave(local, &visit, step(local, &visit.cx, timeout_ns));
 }
 
-size_t async_local_live_count(async_local_t *local) {
+async__link_t *async__local_live(async_local_t *local, size_t *count) {
     async__lock(&local->lock_);
-    const async__link_t *first = first_live(local);
+    async__link_t *first = first_live(local);
     async__unlock(&local->lock_);
-    return count_live(local, first);
+    *count = count_live(local, first);
+    return first;
+}
+
+size_t async_local_live_count(async_local_t *local) {
+    size_t count;
+    async__local_live(local, &count);
+    return count;
 }
 
 bool async_local_has_ready(async_local_t *local) {

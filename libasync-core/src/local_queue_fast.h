@@ -94,6 +94,7 @@ static async_waker_t post(async_local_t *local, async_task_t *task) {
 
 ASYNC__NOINLINE static async_waker_t mark_from_outside(async_local_t *local, async_task_t *task) {
     async__lock(&local->lock_);
+    local->outside_wakes_++;
     async_waker_t after = post(local, task);
     async__unlock(&local->lock_);
     return after;
@@ -104,6 +105,7 @@ static async_waker_t local_mark(uintptr_t tag) {
     async_local_t *local = local_of(task->executor);
     if (!is_current(task->executor)) return mark_from_outside(local, task);
     uintptr_t state = state_of(task);
+    local->wakes_++;
     if (state && !(state & QUEUED)) make_ready(local, task, state);
     return async_waker_noop();
 }
@@ -141,14 +143,17 @@ static ASYNC__INLINE void poll_ready(async_local_t *local, async_context_t *cx) 
     local->first_ready_ = NULL;
     if (ASYNC__UNLIKELY(local->descents_)) next = sort(local, next);
 
-    size_t charge = local->since_drivers_ + ROUND_CHARGE;
-    for (; next; charge++) {
+    size_t polls = 0;
+    for (; next; polls++) {
         async_task_t *task = next;
         next = task->next;
         async__store(&task->state, state_of(task) & ~(uintptr_t)QUEUED, RELAXED);
+        local->polling_ = task;
         task_run(task, &local->executor, &async__local_ops, cx);
     }
-    local->since_drivers_ = charge;
+    local->polling_ = NULL;
+    local->polls_ += polls;
+    local->since_drivers_ += polls + ROUND_CHARGE;
 }
 
 ASYNC__NOINLINE static void run_round(async_local_t *local, async_context_t *cx) {
@@ -191,6 +196,7 @@ static int drive(async_local_t *local, int64_t timeout_ns) {
     if (may_sleep) collect(local, true);
     local->since_drivers_ = 0;
     bool sleeps = may_sleep && !local->first_ready_;
+    local->parks_ += sleeps;
     int error = async_park_wait(local->park_, sleeps ? timeout_ns : 0);
     if (sleeps) local->mailed_ = has_mail(local);
     if (may_sleep || has_mail(local)) collect(local, false);

@@ -44,7 +44,7 @@ static async_poll_t node_drop(async_parallel_node_t *self, async_context_t *cx) 
     return node_advance(self, true, cx);
 }
 
-ASYNC_LEAF(async_parallel_node_t, node_poll, node_drop);
+ASYNC_WRAPPER(async_parallel_node_t, node_poll, node_drop, child_);
 
 static void prepare(async_join_parallel_t *self, const async_context_t *cx) {
     self->future.step = JOIN_STARTED;

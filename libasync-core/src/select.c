@@ -46,7 +46,7 @@ static async_poll_t select_poll(async_select_t *self, async_context_t *cx) {
     return ASYNC_PENDING;
 }
 
-ASYNC_LEAF(async_select_t, select_poll, select_drop);
+ASYNC_WRAPPER(async_select_t, select_poll, select_drop, arms_);
 
 async_select_t async_select(async_futures_t arms) {
     return ASYNC_NEW(async_select_t, .out = NO_WINNER, .arms_ = arms);

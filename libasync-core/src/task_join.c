@@ -92,7 +92,7 @@ static async_poll_t task_join_drop(async_task_join_t *self, async_context_t *cx)
     return ASYNC_READY;
 }
 
-ASYNC_LEAF(async_task_join_t, task_join_poll, task_join_drop);
+ASYNC_WRAPPER(async_task_join_t, task_join_poll, task_join_drop, task_);
 
 async_task_join_t async__task_join_into(async_task_t *task, const void *from, void *to,
                                         size_t size) {

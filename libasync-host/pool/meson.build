@@ -5,6 +5,7 @@ layer = {
   'sources': files(
     'src/blocking.c',
     'src/blocking_pool.c',
+    'src/dump.c',
     'src/idle.c',
     'src/pool.c',
     'src/worker.c',

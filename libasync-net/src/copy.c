@@ -72,7 +72,7 @@ static async_poll_t both_poll(async_copy_both_t *self, async_context_t *cx) {
     return both_drop(self, cx);
 }
 
-ASYNC_LEAF(async_copy_both_t, both_poll, both_drop);
+ASYNC_WRAPPER(async_copy_both_t, both_poll, both_drop, join_.children_);
 
 async_copy_both_t async_copy_both(async_stream_t *a, async_stream_t *b, void *buffer, size_t size,
                                   int64_t idle_ns) {

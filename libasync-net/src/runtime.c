@@ -4,9 +4,9 @@
 #include <libasync/runtime.h>
 
 static void start_local(async_runtime_t *runtime) {
-    async_timers_init(&runtime->timers, &runtime->reactor.park);
-    async_timers_batch_clock_reads(&runtime->timers);
-    async_local_init(&runtime->local_, &runtime->timers.park);
+    async_timers_init(&runtime->timers_, &runtime->reactor.park);
+    async_timers_batch_clock_reads(&runtime->timers_);
+    async_local_init(&runtime->local_, &runtime->timers_.park);
     runtime->executor = &runtime->local_.executor;
 }
 
@@ -33,7 +33,7 @@ int async_runtime_init(async_runtime_t *runtime, const async_runtime_options_t *
 }
 
 async_timers_t *async_runtime_timers(async_runtime_t *runtime) {
-    return runtime->pooled_ ? &runtime->pool_.timers_ : &runtime->timers;
+    return runtime->pooled_ ? &runtime->pool_.timers_ : &runtime->timers_;
 }
 
 int async_runtime_run(async_runtime_t *runtime) {
@@ -61,7 +61,7 @@ int async_runtime_step(async_runtime_t *runtime, int64_t *timeout_ns) {
     if (!error) error = async_park_wait(&runtime->reactor.park, 0);
     /* This comes last because it asks for an unpark, which a later wait would swallow. */
     if (!error && !async_local_has_ready(&runtime->local_))
-        *timeout_ns = async_timers_park_timeout(&runtime->timers);
+        *timeout_ns = async_timers_park_timeout(&runtime->timers_);
     return error;
 }
 

@@ -186,7 +186,7 @@ static async_poll_t with_poll(async_with_token_t *self, async_context_t *cx) {
     return with_drop(self, cx);
 }
 
-ASYNC_LEAF(async_with_token_t, with_poll, with_drop);
+ASYNC_WRAPPER(async_with_token_t, with_poll, with_drop, child_.child_);
 
 static const char token_key = 0;
 

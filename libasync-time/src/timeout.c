@@ -37,7 +37,7 @@ static async_poll_t timeout_drop(async_timeout_t *self, async_context_t *cx) {
     return wind_down(self, cx, ASYNC_ECANCELED);
 }
 
-ASYNC_LEAF(async_timeout_t, timeout_poll, timeout_drop);
+ASYNC_WRAPPER(async_timeout_t, timeout_poll, timeout_drop, child_);
 
 async_timeout_t async_timeout(int64_t duration_ns, async_future_t *child) {
     return ASYNC_NEW(async_timeout_t, .child_ = child, .sleep_ = async_sleep(duration_ns));

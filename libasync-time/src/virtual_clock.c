@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include <libasync/error.h>
+#include <libasync/internal/dump.h>
 #include <libasync/internal/port.h>
 #include <libasync/virtual_clock.h>
 
@@ -33,7 +34,10 @@ static bool swap_unparked(async_virtual_clock_t *clock, bool unparked) {
 
 static int virtual_park(async_park_t *park, int64_t timeout_ns) {
     if (swap_unparked(clock_of(park), false)) return 0;
-    if (timeout_ns == ASYNC_FOREVER) return ASYNC_ESTALLED;
+    if (timeout_ns == ASYNC_FOREVER) {
+        if (ASYNC_HOSTED) async__dump_deadlock(&clock_of(park)->writer);
+        return ASYNC_ESTALLED;
+    }
     async_virtual_clock_advance(clock_of(park), timeout_ns);
     return 0;
 }

@@ -13,9 +13,13 @@ THREADS_UNDER_TSAN = os.environ.get("THREADS_UNDER_TSAN") == "true"
 
 
 @contextlib.contextmanager
-def serving(*command: str) -> Iterator[tuple["subprocess.Popen[str]", int]]:
+def serving(
+    *command: str, errors: int | None = None
+) -> Iterator[tuple["subprocess.Popen[str]", int]]:
     """Runs a server on a free port, and gives its process and that port."""
-    with subprocess.Popen([*command, "--port", "0"], stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [*command, "--port", "0"], stdout=subprocess.PIPE, stderr=errors, text=True
+    ) as process:
         try:
             assert process.stdout
             announcement, port = process.stdout.readline().rsplit(":", 1)

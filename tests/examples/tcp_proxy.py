@@ -3,7 +3,9 @@
 
 import contextlib
 import random
+import re
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -19,11 +21,12 @@ COMMAND = sys.argv[1:]
 
 
 @contextlib.contextmanager
-def relayed() -> Iterator[tuple["subprocess.Popen[str]", int, socket.socket, socket.socket]]:
+def relayed(errors: int | None = None) -> Iterator[tuple["subprocess.Popen[str]", int, socket.socket, socket.socket]]:
     """Gives the proxy, its port, and the two outer ends of one connection through it."""
     with socket.create_server(("127.0.0.1", 0)) as upstream:
         upstream.settimeout(PATIENCE_SECONDS)
-        with serving(*COMMAND, "--to", f"127.0.0.1:{upstream.getsockname()[1]}") as (proxy, port):
+        to = f"127.0.0.1:{upstream.getsockname()[1]}"
+        with serving(*COMMAND, "--to", to, errors=errors) as (proxy, port):
             with connect(port) as client, upstream.accept()[0] as server:
                 server.settimeout(PATIENCE_SECONDS)
                 yield proxy, port, client, server
@@ -71,6 +74,19 @@ class TcpProxy(unittest.TestCase):
             self.assertEqual(receive(server, 10), b"still open")
             self.assertEqual(proxy.wait(PATIENCE_SECONDS), 0)
             self.assertEqual(receive(client), b"")
+
+    @unittest.skipIf(THREADS_UNDER_TSAN, "TSan holds back the signals of a thread in a futex")
+    def test_sigusr1_dumps_the_tasks_and_leaves_them_running(self) -> None:
+        with relayed(subprocess.PIPE) as (proxy, _, client, server):
+            assert proxy.stderr
+            for _ in range(2):
+                client.sendall(b"ping")
+                self.assertEqual(receive(server, 4), b"ping")
+                proxy.send_signal(signal.SIGUSR1)
+                # A task that a worker is polling has no line.
+                relay = re.compile(r"  relay_t( at \S*proxy/proxy.c:\d+)?$")
+                while not relay.match(line := proxy.stderr.readline()):
+                    self.assertTrue(line)
 
     def test_a_bad_destination_gets_one_line(self) -> None:
         for destination in None, "80", "host:", "host:0", "::1:80":

@@ -192,8 +192,18 @@ TEST(a_task_that_never_waits_starves_no_timer) {
     }
 }
 
+TEST(a_duration_evaluates_its_count_once_and_saturates) {
+    _Static_assert(ASYNC_MS(3) == 3000000, "a constant gives a constant");
+    int64_t counts[] = {2, INT64_MAX / 1000, INT64_MIN / 1000}, *next = counts;
+    assert_true(ASYNC_US(*next++) == 2000);
+    assert_true(ASYNC_MS(*next++) == INT64_MAX);
+    assert_true(ASYNC_SECONDS(*next++) == INT64_MIN);
+    assert_ptr_equal(next, counts + 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_duration_evaluates_its_count_once_and_saturates),
         cmocka_unit_test(counts_from_the_first_poll_and_is_never_early),
         cmocka_unit_test(sleeps_until_a_deadline),
         cmocka_unit_test(zero_or_past_is_ready),

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "fixture.h"
+#include "transcript.h"
 
 /* A park that records its use, and whose time is set by hand. */
 static struct {
@@ -193,8 +194,11 @@ TEST(the_virtual_clock_jumps_unless_unparked) {
 
 TEST(waiting_for_ever_is_a_deadlock) {
     start();
+    virtual_clock.writer = *transcribe();
     async_sleep_t sleep = async_sleep(ASYNC_FOREVER);
     assert_int_equal(async_local_block_on(&local, &sleep.future), ASYNC_ESTALLED);
+    if (ASYNC_HOSTED) assert_written("nothing can wake one\n1 task; ");
+    if (ASYNC_HOSTED) assert_written("task 1: waiting\n  async_sleep_t\n");
     assert_int_equal(sleep.error, ASYNC_ECANCELED);
     assert_now(0);
 }

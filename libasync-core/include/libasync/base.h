@@ -46,6 +46,12 @@
 #define ASYNC__EXTENSION
 #endif
 
+#if defined(__GNUC__) && !defined(_WIN32)
+#define ASYNC__PRINTF(position) __attribute__((format(printf, position, position + 1)))
+#else
+#define ASYNC__PRINTF(position)
+#endif
+
 /* For the few lines that every await runs, which GCC leaves as calls in a large program. */
 #if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && !ASYNC__BOARD
 #define ASYNC__INLINE __attribute__((always_inline)) inline
@@ -63,10 +69,8 @@
 #endif
 /* clang-format on */
 
-/* Marks a word that is only reached through the port's atomics. A model checker redefines it. */
-#ifndef ASYNC__ATOMIC
+/* Marks a word that is only reached through the port's atomics. */
 #define ASYNC__ATOMIC(type) type
-#endif
 
 /* Ends a long-lived struct with room to grow. Boards link statically and need none. */
 #if ASYNC_HOSTED
@@ -102,15 +106,24 @@ typedef struct async__list {
 #define ASYNC__SCALE(count, unit)                           \
     (ASYNC__WIDEN(count) > INT64_MAX / (unit)   ? INT64_MAX \
      : ASYNC__WIDEN(count) < INT64_MIN / (unit) ? INT64_MIN \
-                                                : (int64_t)((uint64_t)(count) * (unit)))
+                                                : (int64_t)((uint64_t)(count) * (uint64_t)(unit)))
+
+static ASYNC__INLINE int64_t async__scale(int64_t count, int64_t unit) {
+    return ASYNC__SCALE(count, unit);
+}
+
+/* A constant gives a constant. Anything else is evaluated once. */
+#define ASYNC__DURATION(count, unit)                         \
+    (__builtin_constant_p(count) ? ASYNC__SCALE(count, unit) \
+                                 : async__scale(ASYNC__WIDEN(count), unit))
 /** @endcond */
 
-/** Whole microseconds as nanoseconds, saturating. Evaluates `count` more than once. */
-#define ASYNC_US(count) ASYNC__SCALE(count, 1000)
-/** Whole milliseconds as nanoseconds, saturating. Evaluates `count` more than once. */
-#define ASYNC_MS(count) ASYNC__SCALE(count, 1000000)
-/** Whole seconds as nanoseconds, saturating. Evaluates `count` more than once. */
-#define ASYNC_SECONDS(count) ASYNC__SCALE(count, 1000000000)
+/** Whole microseconds as nanoseconds, saturating. A constant `count` gives a constant. */
+#define ASYNC_US(count) ASYNC__DURATION(count, 1000)
+/** Whole milliseconds, as ASYNC_US(). */
+#define ASYNC_MS(count) ASYNC__DURATION(count, 1000000)
+/** Whole seconds, as ASYNC_US(). */
+#define ASYNC_SECONDS(count) ASYNC__DURATION(count, 1000000000)
 
 /** `a_ns + b_ns`, saturating at both ends. Callable from anywhere. */
 static inline int64_t async_time_add(int64_t a_ns, int64_t b_ns) {

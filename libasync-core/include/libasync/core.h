@@ -7,6 +7,7 @@
 
 #include <libasync/adapters.h>
 #include <libasync/coro.h>
+#include <libasync/dump.h>
 #include <libasync/group.h>
 #include <libasync/join.h>
 #include <libasync/local.h>

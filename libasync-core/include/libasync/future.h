@@ -44,6 +44,8 @@ typedef struct async_future_ops {
     async_poll_t (*drop)(async_future_t *future, async_context_t *cx); /**< Polled, too. */
     const char *name;                                                  /**< The type's name. */
     const char *file;                                                  /**< A coroutine's source. */
+    uint16_t inside_, inside_at_; /* for dumps: what it waits on, and that member's offset */
+    ASYNC__SPARE(2)
 } async_future_ops_t;
 
 /** The header that every future starts with. */
@@ -66,6 +68,28 @@ struct async_future {
         };                                \
         char async__shape[1 + (has_out)]; \
     }
+
+/* The member is nothing, a pointer to a future, an async_futures_t, or a pointer to a task. */
+enum { ASYNC__INSIDE_NONE, ASYNC__INSIDE_ONE, ASYNC__INSIDE_MANY, ASYNC__INSIDE_TASK };
+
+#define ASYNC__INSIDE(type, member) \
+    .inside_ = _Generic(&((type *)NULL)->member, async_future_t **: ASYNC__INSIDE_ONE,  \
+                        struct async_futures *: ASYNC__INSIDE_MANY,                     \
+                        struct async_task **: ASYNC__INSIDE_TASK),                      \
+    .inside_at_ = offsetof(type, member)
+
+#define ASYNC__OPS(type, on_poll, on_drop, ...)                                           \
+    static async_poll_t async__poll_##type(async_future_t *future, async_context_t *cx) { \
+        return on_poll((type *)(void *)future, cx);                                       \
+    }                                                                                     \
+    static async_poll_t async__drop_##type(async_future_t *future, async_context_t *cx) { \
+        return on_drop((type *)(void *)future, cx);                                       \
+    }                                                                                     \
+    static const async_future_ops_t async__ops_##type = {                                 \
+        .poll = async__poll_##type, .drop = async__drop_##type, .name = #type, __VA_ARGS__}
+
+struct async_futures;
+struct async_task;
 
 #define ASYNC__FUTURE_INIT(ops) \
     { (ops), ASYNC_EINPROGRESS, 0 }
@@ -113,15 +137,14 @@ ASYNC__API async_poll_t async__future_advance(async_future_t *future, async_cont
  * `error` alone, it becomes 0 after a poll and ASYNC_ECANCELED after a drop. A drop that comes too
  * late to undo the operation sets `error` and `out` as the poll would have.
  */
-#define ASYNC_LEAF(type, poll, drop)                                                             \
-    static async_poll_t async__poll_##type(async_future_t *future, async_context_t *cx) {        \
-        return poll((type *)(void *)future, cx);                                                 \
-    }                                                                                            \
-    static async_poll_t async__drop_##type(async_future_t *future, async_context_t *cx) {        \
-        return drop((type *)(void *)future, cx);                                                 \
-    }                                                                                            \
-    static const async_future_ops_t async__ops_##type = {async__poll_##type, async__drop_##type, \
-                                                         #type, NULL}
+#define ASYNC_LEAF(type, poll, drop) ASYNC__OPS(type, poll, drop, .file = NULL)
+
+/**
+ * ASYNC_LEAF() for a future that runs others, so that a dump goes on into them. `member`, in the
+ * first 64 KiB of `type`, is an `async_future_t *` or an async_futures_t.
+ */
+#define ASYNC_WRAPPER(type, poll, drop, member) \
+    ASYNC__OPS(type, poll, drop, ASYNC__INSIDE(type, member))
 
 /** The `drop` for a leaf that holds nothing. */
 static inline async_poll_t async_no_drop(void *self, async_context_t *cx) {

@@ -33,17 +33,18 @@ typedef struct async_local {
     uintptr_t last_order_;
 #else
     /* The running thread's. */
-    async_task_t *first_ready_, *last_ready_;
+    async_task_t *first_ready_, *last_ready_, *polling_;
     async__list_t live_;
     size_t live_count_;
     uintptr_t last_order_, lowest_, highest_;
-    size_t descents_, since_drivers_;
+    size_t descents_, since_drivers_, polls_, wakes_, parks_;
     bool running_, mailed_;
     uint8_t spin_penalty_, spins_to_skip_;
     /* Shared, under the lock. */
     async__lock_t lock_;
     ASYNC__ATOMIC(async_task_t *) first_inbox_;
     async_task_t *last_inbox_;
+    size_t outside_wakes_;
     uint16_t unparking_;
     bool sleeping_, closed_;
 #endif

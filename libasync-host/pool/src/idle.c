@@ -93,6 +93,7 @@ void async__worker_sleep(async_pool_worker_t *worker) {
     if (!has_work(pool) && !async__load(&pool->stopping_, SEQ_CST)) {
         if (last && async_wait_list_length(&pool->idle_waiters_) > 0 && async__pool_is_idle(pool))
             async_wait_list_wake_all(&pool->idle_waiters_);
+        count_one(&worker->parks_);
         if (!worker->driving_)
             (void)async_park_wait(&worker->park_.park, ASYNC_FOREVER);
         else if (async_park_wait(&pool->timers_.park, ASYNC_FOREVER) != 0)
@@ -131,7 +132,8 @@ static bool roster_is_empty(async__roster_t *roster) {
 
 bool async__pool_is_idle(async_pool_t *pool) {
     async__lock(&pool->idle_lock_);
-    bool idle = async__load(&pool->sleeping_, RELAXED) == pool->worker_count_ && !has_work(pool);
+    bool idle = async__load(&pool->sleeping_, RELAXED) == pool->worker_count_ &&
+                pool->dumps_ == 0 && !has_work(pool);
     for (size_t i = 0; idle && i < pool->worker_count_; i++)
         idle = roster_is_empty(&pool->workers_[i].roster_);
     async__unlock(&pool->idle_lock_);

@@ -25,6 +25,14 @@ void async__worker_main(void *data);
 
 extern const async_executor_ops_t async__pool_ops;
 
+/* Queues an active task without rousing anyone. */
+void async__pool_enqueue(async_pool_t *pool, async_task_t *task);
+
+/* Adds one to a counter that only this thread writes. */
+static inline void count_one(ASYNC__ATOMIC(uintptr_t) *counter) {
+    async__store(counter, async__load(counter, RELAXED) + 1, RELAXED);
+}
+
 /* Wakes a task without rousing anyone. */
 void async__pool_wake_quietly(async_pool_t *pool, async_task_t *task);
 

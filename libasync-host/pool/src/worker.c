@@ -106,6 +106,10 @@ static async_waker_t pool_mark(uintptr_t tag) {
     async_task_t *task = (async_task_t *)tag;
     async_pool_t *pool = pool_of(task->executor);
     async_pool_worker_t *worker = worker_here(pool);
+    if (worker)
+        count_one(&worker->wakes_);
+    else
+        async__fetch_add(&pool->outside_wakes_, 1, RELAXED);
     if (worker && worker->running_ == task) {
         worker->requeue_ = true;
         return async_waker_noop();
@@ -163,8 +167,10 @@ static bool pool_retire(async_executor_t *executor, async_task_t *task) {
 const async_executor_ops_t async__pool_ops = {
     .wake = {.mark = pool_mark}, .admit = pool_admit, .retire = pool_retire};
 
+void async__pool_enqueue(async_pool_t *pool, async_task_t *task) { inbox_append(pool, &task, 1); }
+
 void async__pool_wake_quietly(async_pool_t *pool, async_task_t *task) {
-    if (activate(task)) inbox_append(pool, &task, 1);
+    if (activate(task)) async__pool_enqueue(pool, task);
 }
 
 static void run(async_pool_worker_t *worker, async_task_t *task, async_context_t *cx) {
@@ -173,7 +179,10 @@ static void run(async_pool_worker_t *worker, async_task_t *task, async_context_t
     worker->running_ = task;
     if (ASYNC__UNLIKELY(async__load(&worker->pool_->closed_, RELAXED))) async_task_abort(task);
     worker->requeue_ = false;
+    count_one(&worker->polls_);
+    async__store(&worker->running_ops_, task->future->ops, RELAXED);
     bool finished = async_task_run(task, cx);
+    async__store(&worker->running_ops_, NULL, RELAXED);
     worker->running_ = NULL;
     if (finished) return;
 

@@ -40,7 +40,7 @@ typedef struct async_runtime {
     bool pooled_;
     ASYNC__EXTENSION union {
         ASYNC__EXTENSION struct {
-            async_timers_t timers; /**< With no workers only: see async_runtime_timers(). */
+            async_timers_t timers_;
             async_local_t local_;
         };
         async_pool_t pool_;
@@ -63,6 +63,12 @@ ASYNC__API int async_runtime_run(async_runtime_t *runtime);
 
 /** Runs `future`, beside the other tasks, to its end, and returns its `error`. */
 ASYNC__API int async_runtime_block_on(async_runtime_t *runtime, async_future_t *future);
+
+/** As async_local_counters() or, with workers, async_pool_counters(). */
+ASYNC__API async_counters_t async_runtime_counters(async_runtime_t *runtime);
+
+/** As async_local_dump() or, with workers, async_pool_dump(). A task of the runtime may call it. */
+ASYNC__API void async_runtime_dump(async_runtime_t *runtime, const async_writer_t *writer);
 
 /**
  * A descriptor for another loop to watch, which polls as readable when async_runtime_step() has

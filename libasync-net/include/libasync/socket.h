@@ -40,6 +40,7 @@ typedef struct async__socket {
     const struct async__network *network;
     struct async_reactor *reactor;
     async_fd_t fd;
+    void *handle; /* a simulated network's, in place of a descriptor */
     async__lock_t lock;
     uint8_t phase;
     uint8_t kind;

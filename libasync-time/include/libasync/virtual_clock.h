@@ -8,18 +8,20 @@
  *     async_local_init(&local, &timers.park);
  *
  * Time stands still while any task can run. Parking for ever with no unpark pending is a deadlock,
- * and returns ASYNC_ESTALLED: the clock does not wait for other threads.
+ * and returns ASYNC_ESTALLED: the clock does not wait for other threads. With an operating system
+ * it first dumps the local executor's tasks; elsewhere, call async_local_dump() for them.
  */
 #ifndef LIBASYNC_VIRTUAL_CLOCK_H
 #define LIBASYNC_VIRTUAL_CLOCK_H
 
-#include <libasync/park.h>
+#include <libasync/dump.h>
 
 ASYNC__BEGIN_DECLS
 
 /** A clock that starts at 0 and stops just short of ASYNC_FOREVER. It stays put. */
 typedef struct async_virtual_clock {
-    async_park_t park; /**< Give this to a timer queue. */
+    async_park_t park;     /**< Give this to a timer queue. */
+    async_writer_t writer; /**< Where a deadlock is reported. Zeroed at first. */
     int64_t now_ns_;
     async__lock_t lock_;
     bool unparked_;

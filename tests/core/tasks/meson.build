@@ -1,4 +1,5 @@
 suite_programs += [
+  'tasks/dump',
   'tasks/errors',
   'tasks/group',
   'tasks/handle',

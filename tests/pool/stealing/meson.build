@@ -1,5 +1,6 @@
 suite_hosted_programs += [
   'stealing/driver',
+  'stealing/dump',
   'stealing/fairness',
   'stealing/running',
   'stealing/shutdown',

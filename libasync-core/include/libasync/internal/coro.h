@@ -101,7 +101,8 @@ ASYNC__API async_poll_t async__frame_drop(async_future_t *future, async_context_
         return async__body_##type(self, cx).poll;                                                 \
     }                                                                                             \
     linkage const async_future_ops_t async__ops_##type = {                                        \
-        async__poll_##type, async__frame_drop, #type, __FILE__};                                  \
+        .poll = async__poll_##type, .drop = async__frame_drop, .name = #type, .file = __FILE__,   \
+        ASYNC__INSIDE(type, async__awaiting)};                                                    \
     ASYNC__CHECKS_ON                                                                              \
     static inline async__use_ASYNC_RETURN_instead_of_return async__body_##type(                   \
         type *self, async_context_t *cx)

@@ -36,8 +36,6 @@ ASYNC__BEGIN_DECLS
 #define async__exchange(word, value, order) __atomic_exchange_n(word, value, __ATOMIC_##order)
 #define async__fetch_add(word, value, order) __atomic_fetch_add(word, value, __ATOMIC_##order)
 #define async__fetch_sub(word, value, order) __atomic_fetch_sub(word, value, __ATOMIC_##order)
-#define async__fetch_or(word, value, order) __atomic_fetch_or(word, value, __ATOMIC_##order)
-#define async__fetch_and(word, value, order) __atomic_fetch_and(word, value, __ATOMIC_##order)
 #define async__cas(word, expected, value, order, failure_order)                 \
     __atomic_compare_exchange_n(word, expected, value, false, __ATOMIC_##order, \
                                 __ATOMIC_##failure_order)
@@ -46,9 +44,9 @@ ASYNC__BEGIN_DECLS
 
 #if ASYNC_HOSTED
 
-#ifdef __linux__
+#if !defined(ASYNC__THREAD_LOCAL) && defined(__linux__)
 #define ASYNC__THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-#else
+#elif !defined(ASYNC__THREAD_LOCAL)
 #define ASYNC__THREAD_LOCAL _Thread_local
 #endif
 

@@ -18,7 +18,7 @@
 #ifndef LIBASYNC_THREAD_POOL_H
 #define LIBASYNC_THREAD_POOL_H
 
-#include <libasync/executor.h>
+#include <libasync/dump.h>
 #include <libasync/host.h>
 #include <libasync/internal/thread.h>
 #include <libasync/wait.h>
@@ -49,6 +49,8 @@ typedef struct async_pool_worker {
     ASYNC__CACHE_GAP(gap0_);
     struct async_pool *pool_;
     async_task_t *running_;
+    ASYNC__ATOMIC(const async_future_ops_t *) running_ops_;
+    ASYNC__ATOMIC(uintptr_t) polls_, wakes_, parks_;
     bool requeue_, searching_, driving_;
     size_t watched_;
     uintptr_t watched_head_;
@@ -72,13 +74,14 @@ typedef struct async_pool {
     ASYNC__ATOMIC(uint32_t) closed_, stopping_;
     ASYNC__CACHE_GAP(gap0_);
     ASYNC__ATOMIC(uintptr_t) searching_, sleeping_, unparking_;
+    size_t dumps_;
     ASYNC__ATOMIC(async_pool_worker_t *) driver_;
     async__lock_t idle_lock_;
     async__list_t sleepers_;
     async_wait_list_t idle_waiters_;
     ASYNC__CACHE_GAP(gap1_);
     async__lock_t inbox_lock_;
-    ASYNC__ATOMIC(uintptr_t) inbox_length_;
+    ASYNC__ATOMIC(uintptr_t) inbox_length_, outside_wakes_;
     async_task_t *first_inbox_, *last_inbox_;
     ASYNC__CACHE_GAP(gap2_);
     async_host_park_t park_;
@@ -107,6 +110,16 @@ ASYNC__API int async_pool_block_on(async_pool_t *pool, async_future_t *future);
  * ASYNC_EBUSY once `timeout_ns` has passed.
  */
 ASYNC__API int async_pool_wait_idle(async_pool_t *pool, int64_t timeout_ns);
+
+/** The pool's counters, summed over its workers. Callable from any thread. */
+ASYNC__API async_counters_t async_pool_counters(async_pool_t *pool);
+
+/**
+ * As async_local_dump(), from any thread, in a task or not. The tasks are held back while it
+ * writes. One that a worker is polling shows only its type, and one that is spawned or put down
+ * meanwhile may be missed. The writer must not wait for a task.
+ */
+ASYNC__API void async_pool_dump(async_pool_t *pool, const async_writer_t *writer);
 
 /**
  * Refuses further spawns, aborts every task, keeps the driver running until their drops have ended,
