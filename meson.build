@@ -28,6 +28,7 @@ layer_folders = {
   'host': 'libasync-host',
   'pool': 'libasync-host/pool',
   'net': 'libasync-net',
+  'sim': 'libasync-sim',
 }
 layers = []
 layer_deps = {}

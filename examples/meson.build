@@ -13,6 +13,14 @@ if 'net' in layers
   }
 endif
 
+if 'sim' in layers and 'net' in layers
+  sim_world = files('sim/world.c', 'sim/peers.c', 'proxy/proxy.c')
+  example_programs += {
+    'sim-demo': executable('sim-demo', 'sim/main.c', sim_world,
+      dependencies: [server_options_dep, layer_deps['sim']]),
+  }
+endif
+
 if 'sync' in layers and 'pool' in layers
   if host_machine.system() != 'windows'
     example_programs += {

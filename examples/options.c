@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "options.h"
 #include <ctype.h>
+#include <errno.h>
 #include <getopt.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,12 +29,14 @@ quit(const options_t *options, int status, const char *format, ...) {
     exit(status);
 }
 
-static long number(const options_t *options, const char *flag, long least, long most) {
+static uint64_t number(const options_t *options, const char *flag, uint64_t least, uint64_t most) {
     char *end;
-    long value = strtol(optarg, &end, 10);
-    if (end == optarg || end[strspn(end, " \t\r\n")] || value < least || value > most)
-        quit(options, EXIT_USAGE, "%s takes a number from %ld to %ld, not '%s'", flag, least, most,
-             optarg);
+    errno = 0;
+    uint64_t value = strtoull(optarg, &end, 10);
+    if (errno || end == optarg || end[strspn(end, " \t\r\n")] || strchr(optarg, '-') ||
+        value < least || value > most)
+        quit(options, EXIT_USAGE, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+             flag, least, most, optarg);
     return value;
 }
 
@@ -51,6 +55,9 @@ static const struct {
     {{"to", required_argument, NULL, 'T'}, "--to HOST:PORT"},
     {{"backend", required_argument, NULL, 'b'}, "[--backend NAME]"},
     {{"threads", required_argument, NULL, 't'}, "[--threads N]"},
+    {{"seed", required_argument, NULL, 'S'}, "[--seed N]"},
+    {{"seeds", required_argument, NULL, 'n'}, "[--seeds COUNT]"},
+    {{"trace", no_argument, NULL, 'r'}, "[--trace]"},
 };
 
 enum { FLAG_COUNT = sizeof flags / sizeof *flags };
@@ -69,7 +76,12 @@ options_t options_parse(const char *program, const char *accepted, uint16_t defa
     for (size_t i = 0, count = 1; i < FLAG_COUNT; i++)
         if (strchr(accepted, flags[i].option.val)) known[count++] = flags[i].option;
 
-    options_t options = {.program = program, .port = default_port, .backend = "auto", .threads = 1};
+    options_t options = {.program = program,
+                         .port = default_port,
+                         .backend = "auto",
+                         .threads = 1,
+                         .seed = 1,
+                         .seeds = 1};
     while (optind < argc) {
         const char *word = argv[optind];
         switch (getopt_long(argc, argv, "+:h", known, NULL)) {
@@ -78,6 +90,9 @@ options_t options_parse(const char *program, const char *accepted, uint16_t defa
         case 'T': destination(&options); break;
         case 'b': options.backend = optarg; break;
         case 't': options.threads = (unsigned)number(&options, "--threads", 1, MAX_THREADS); break;
+        case 'S': options.seed = number(&options, "--seed", 0, UINT64_MAX); break;
+        case 'n': options.seeds = (unsigned)number(&options, "--seeds", 1, UINT32_MAX); break;
+        case 'r': options.trace = true; break;
         case 'h': help(program, accepted);
         case ':': quit(&options, EXIT_USAGE, "%s needs a value", word);
         default: quit(&options, EXIT_USAGE, "unknown argument '%s'; try --help", word);

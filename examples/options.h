@@ -13,10 +13,14 @@ typedef struct {
     uint16_t to_port;
     const char *backend;
     unsigned threads;
+    uint64_t seed;
+    unsigned seeds;
+    bool trace;
 } options_t;
 
 /* Reads the flags whose letters are in `accepted`: s for --serve, p for --port, T for --to, b for
- * --backend and t for --threads. After `--help`, or a one-line complaint, it exits. */
+ * --backend, t for --threads, S for --seed, n for --seeds and r for --trace. After `--help`, or a
+ * one-line complaint, it exits. */
 options_t options_parse(const char *program, const char *accepted, uint16_t default_port, int argc,
                         char **argv);
 

@@ -5,6 +5,15 @@ foreach name : ['async-demo', 'bridge']
   endif
 endforeach
 
+if 'sim-demo' in example_programs
+  test('sim-demo', example_programs['sim-demo'], args: ['--seeds', '1000'], suite: 'examples',
+    timeout: 240)
+  if not meson.is_cross_build()
+    test('sim_demo', find_program('python3'),
+      args: [files('sim_demo.py'), example_programs['sim-demo']], suite: 'examples')
+  endif
+endif
+
 # These are driven from another process.
 if 'net' in layers and not meson.is_cross_build()
   python = find_program('python3')

@@ -3,6 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef TEST_SIMULATED
+#include <libasync/sim.h>
+#endif
+
 #ifdef __linux__
 #include <dirent.h>
 
@@ -19,6 +23,8 @@ static int count_descriptors(void) { return 0; }
 #endif
 
 async_runtime_t runtime;
+async_executor_t *net_executor;
+async_timers_t *net_timers;
 spy_t spy;
 async_context_t *const hand = &spy.cx;
 async_tcp_listener_t listener;
@@ -26,9 +32,25 @@ async_address_t listener_address;
 async_tcp_t client, server;
 static int descriptors_before;
 
-int net_setup(void **state) {
-    (void)state;
-    descriptors_before = count_descriptors();
+#ifdef TEST_SIMULATED
+
+static async_sim_t sim;
+
+static void open_network(void) {
+    static async_sim_block_t blocks[1024];
+    async_sim_init(&sim, &(async_sim_options_t){.blocks = blocks, .block_count = COUNT_OF(blocks)});
+    net_executor = &sim.host.executor;
+    net_timers = &sim.timers;
+    hand->reactor = &sim.host.reactor;
+}
+
+static int close_network(void) { return async_sim_finish(&sim); }
+int net_run(void) { return async_sim_run(&sim); }
+int net_block_on(async_future_t *future) { return async_sim_block_on(&sim, future); }
+
+#else
+
+static void open_network(void) {
     async_runtime_options_t options = {.reactor.backend = getenv("ASYNC_TEST_BACKEND")};
     int error = async_runtime_init(&runtime, &options);
     if (error == ASYNC_EACCES || error == ASYNC_ENOTSUP) {
@@ -36,10 +58,24 @@ int net_setup(void **state) {
         exit(77); /* NOLINT(concurrency-mt-unsafe): Meson's code for a skip */
     }
     assert_int_equal(error, 0);
+    net_executor = runtime.executor;
+    net_timers = async_runtime_timers(&runtime);
+    hand->reactor = &runtime.reactor;
+}
+
+static int close_network(void) { return async_runtime_close(&runtime, ASYNC_FOREVER); }
+int net_run(void) { return async_runtime_run(&runtime); }
+int net_block_on(async_future_t *future) { return async_runtime_block_on(&runtime, future); }
+
+#endif
+
+int net_setup(void **state) {
+    (void)state;
+    descriptors_before = count_descriptors();
     spy_init(&spy);
-    spy.cx.reactor = &runtime.reactor;
-    spy.cx.timers = &runtime.timers;
-    assert_int_equal(async_tcp_listen(&listener, &runtime.reactor,
+    open_network();
+    hand->timers = net_timers;
+    assert_int_equal(async_tcp_listen(&listener, hand->reactor,
                                       async_address_loopback(ASYNC_IPV4, 0),
                                       &(async_socket_options_t){.no_delay = true}),
                      0);
@@ -53,15 +89,15 @@ int net_teardown(void **state) {
     close_tcp(&server);
     async_close_t close = async_tcp_listener_close(&listener);
     assert_int_equal(finish(close), 0);
-    assert_int_equal(async_runtime_close(&runtime, ASYNC_FOREVER), 0);
-    assert_int_equal(async_timers_count(&runtime.timers), 0);
+    assert_int_equal(close_network(), 0);
+    assert_int_equal(async_timers_count(net_timers), 0);
     assert_int_equal(spy.clones, 0);
     assert_int_equal(count_descriptors(), descriptors_before);
     return 0;
 }
 
 static bool is_on(const char *backend) {
-    return strcmp(async_reactor_backend(&runtime.reactor), backend) == 0;
+    return strcmp(async_reactor_backend(hand->reactor), backend) == 0;
 }
 
 void only_on(const char *backend, const char *reason) {
@@ -78,10 +114,10 @@ void not_on(const char *backend, const char *reason) {
 
 /* The limit only turns a lost wake into a failure that names the test. */
 void await_wake(int wakes) {
-    int64_t give_up_ns = async_park_now(&runtime.timers.park) + ASYNC_SECONDS(30);
+    int64_t give_up_ns = async_park_now(&net_timers->park) + ASYNC_SECONDS(30);
     while (spy.wakes == wakes) {
-        assert_true(async_park_now(&runtime.timers.park) < give_up_ns);
-        assert_int_equal(async_park_wait(&runtime.timers.park, ASYNC_SECONDS(1)), 0);
+        assert_true(async_park_now(&net_timers->park) < give_up_ns);
+        assert_int_equal(async_park_wait(&net_timers->park, ASYNC_SECONDS(1)), 0);
     }
 }
 

@@ -7,7 +7,13 @@
 #include "test.h"
 #include <libasync/net.h>
 
+/* On the back end `sim` a simulation takes the runtime's place, and only these hold for both. */
 extern async_runtime_t runtime;
+extern async_executor_t *net_executor;
+extern async_timers_t *net_timers;
+int net_run(void);
+int net_block_on(async_future_t *future);
+
 extern spy_t spy;
 extern async_context_t *const hand;
 

@@ -19,6 +19,13 @@ subdir('sockets')
 subdir('streams')
 subdir('windows')
 
+# The others need the system's descriptors or threads.
+if 'sim' in layers
+  simulated_fixture = static_library('net-fixture-sim', 'fixture.c', c_args: '-DTEST_SIMULATED',
+    dependencies: [test_support_dep, libasync_dep])
+endif
+simulated_programs = 'sim' in layers ? ['runtime', 'sockets/portable', 'streams/messages', 'tcp'] : []
+
 foreach program : net_programs
   built = executable('net-' + program.replace('/', '-'), program + '.c',
     dependencies: net_fixture_dep)
@@ -26,6 +33,12 @@ foreach program : net_programs
     test(program + '-' + backend, built, env: {'ASYNC_TEST_BACKEND': backend},
       suite: ['net', backend], timeout: 120)
   endforeach
+  if program in simulated_programs
+    test(program + '-sim',
+      executable(built.name() + '-sim', objects: built.extract_all_objects(recursive: true),
+        link_with: simulated_fixture, dependencies: [test_support_dep, libasync_dep]),
+      suite: ['net', 'sim'], timeout: 120)
+  endif
   if kqueue_double_dep.found()
     test(program + '-kqueue',
       executable(built.name() + '-kqueue', objects: built.extract_all_objects(recursive: true),

@@ -63,9 +63,9 @@ static async_task_t tasks[3];
 TEST(a_server_and_a_client_share_one_thread) {
     serve_t serve = ASYNC_NEW(serve_t);
     ask_t ask = ASYNC_NEW(ask_t, .byte = 'q', .patience_ns = ASYNC_FOREVER);
-    assert_int_equal(async_spawn(runtime.executor, &tasks[0], &serve.future), 0);
-    assert_int_equal(async_spawn(runtime.executor, &tasks[1], &ask.future), 0);
-    assert_int_equal(async_runtime_run(&runtime), 0);
+    assert_int_equal(async_spawn(net_executor, &tasks[0], &serve.future), 0);
+    assert_int_equal(async_spawn(net_executor, &tasks[1], &ask.future), 0);
+    assert_int_equal(net_run(), 0);
     assert_true(async_succeeded(&serve) && async_succeeded(&ask));
     assert_int_equal(ask.out, 'q');
 }
@@ -77,30 +77,33 @@ TEST(tasks_that_never_wait_do_not_starve_sockets) {
     spins[1] = ASYNC_NEW(spin_t, .sleeps = true);
     serve = ASYNC_NEW(serve_t);
     ask_t ask = ASYNC_NEW(ask_t, .byte = 'q', .patience_ns = ASYNC_FOREVER);
-    assert_int_equal(async_spawn(runtime.executor, &tasks[0], &spins[0].future), 0);
-    assert_int_equal(async_spawn(runtime.executor, &tasks[1], &spins[1].future), 0);
-    assert_int_equal(async_spawn(runtime.executor, &tasks[2], &serve.future), 0);
-    assert_int_equal(async_runtime_block_on(&runtime, &ask.future), 0);
+    assert_int_equal(async_spawn(net_executor, &tasks[0], &spins[0].future), 0);
+    assert_int_equal(async_spawn(net_executor, &tasks[1], &spins[1].future), 0);
+    assert_int_equal(async_spawn(net_executor, &tasks[2], &serve.future), 0);
+    assert_int_equal(net_block_on(&ask.future), 0);
     assert_int_equal(ask.out, 'q');
+    for (size_t i = 0; i < COUNT_OF(tasks); i++) async_task_abort(&tasks[i]);
+    assert_int_equal(net_run(), 0);
 }
 
 TEST(a_timer_ends_the_wait_for_a_silent_peer) {
     ask_t ask = ASYNC_NEW(ask_t, .patience_ns = ASYNC_MS(1));
-    assert_int_equal(async_runtime_block_on(&runtime, &ask.future), ASYNC_ETIMEDOUT);
+    assert_int_equal(net_block_on(&ask.future), ASYNC_ETIMEDOUT);
 }
 
 /* One more round each time, until the exchange gets through untouched. */
 TEST(closing_at_any_point_leaves_nothing_behind) {
+    not_on("sim", "it has no rounds, and the cancel sweep does this job");
     for (int rounds = 0;; rounds++) {
         serve_t serve = ASYNC_NEW(serve_t);
         ask_t ask = ASYNC_NEW(ask_t, .byte = 'q', .patience_ns = ASYNC_SECONDS(60));
-        assert_int_equal(async_spawn(runtime.executor, &tasks[0], &serve.future), 0);
-        assert_int_equal(async_spawn(runtime.executor, &tasks[1], &ask.future), 0);
+        assert_int_equal(async_spawn(net_executor, &tasks[0], &serve.future), 0);
+        assert_int_equal(async_spawn(net_executor, &tasks[1], &ask.future), 0);
         for (int i = 0; i < rounds && !async_task_is_finished(&tasks[1]); i++)
             assert_int_equal(async_local_turn(&runtime.local_, ASYNC_MS(100)), 0);
         async_task_abort(&tasks[0]);
         async_task_abort(&tasks[1]);
-        assert_int_equal(async_runtime_run(&runtime), 0);
+        assert_int_equal(net_run(), 0);
         net_teardown(NULL);
         net_setup(NULL);
         if (async_succeeded(&ask)) break;
@@ -109,17 +112,19 @@ TEST(closing_at_any_point_leaves_nothing_behind) {
 }
 
 TEST(a_socket_left_open_keeps_the_runtime_busy) {
+    not_on("sim", "it has no runtime, and its own tests leave a socket open");
     async_tcp_accept_t accept = async_tcp_accept(&listener);
     assert_pending(accept, hand);
     assert_int_equal(finish_dropping(&accept.future), ASYNC_ECANCELED);
     assert_int_equal(async_runtime_close(&runtime, ASYNC_FOREVER), ASYNC_EBUSY);
     spin_t spin = ASYNC_NEW(spin_t);
-    assert_int_equal(async_spawn(runtime.executor, &tasks[0], &spin.future), ASYNC_ESHUTDOWN);
+    assert_int_equal(async_spawn(net_executor, &tasks[0], &spin.future), ASYNC_ESHUTDOWN);
 }
 
 TEST(back_ends_are_chosen_by_name) {
+    not_on("sim", "its reactors belong to its hosts");
     async_reactor_t reactor;
-    const char *name = async_reactor_backend(&runtime.reactor);
+    const char *name = async_reactor_backend(hand->reactor);
     assert_int_equal(async_reactor_init(&reactor, &(async_reactor_options_t){.backend = "select"}),
                      ASYNC_ENOBACKEND);
     assert_int_equal(async_reactor_init(&reactor, &(async_reactor_options_t){.backend = name}), 0);

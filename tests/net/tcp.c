@@ -8,7 +8,7 @@ static char buffer[64];
 TEST(bytes_cross_both_ways_between_the_right_addresses) {
     async_address_t here, there;
     connect_pair(&client, &server);
-    assert_int_equal(async_reactor_socket_count(&runtime.reactor), 1);
+    assert_int_equal(async_reactor_socket_count(hand->reactor), 1);
     send_text(&client, "ping");
     expect_text(&server, "ping");
     send_text(&server, "pong");
@@ -25,7 +25,7 @@ TEST(bytes_cross_both_ways_between_the_right_addresses) {
 TEST(ipv6_works_too) {
     async_close_t close = async_tcp_listener_close(&listener);
     assert_int_equal(finish(close), 0);
-    int error = async_tcp_listen(&listener, &runtime.reactor, async_address_loopback(ASYNC_IPV6, 0),
+    int error = async_tcp_listen(&listener, hand->reactor, async_address_loopback(ASYNC_IPV6, 0),
                                  &(async_socket_options_t){.ipv6_only = true});
     if (error == ASYNC_ENOTSUP || error == ASYNC_EADDRNOTAVAIL) {
         print_message("this machine has no IPv6 loopback\n");
@@ -65,9 +65,9 @@ TEST(the_end_is_seen_when_it_arrives_with_the_last_bytes) {
 
 TEST(listen_and_connect_report_what_went_wrong) {
     async_tcp_listener_t second;
-    assert_int_equal(async_tcp_listen(&second, &runtime.reactor, listener_address, NULL),
+    assert_int_equal(async_tcp_listen(&second, hand->reactor, listener_address, NULL),
                      ASYNC_EADDRINUSE);
-    assert_int_equal(async_tcp_listen(&second, &runtime.reactor, (async_address_t){0}, NULL),
+    assert_int_equal(async_tcp_listen(&second, hand->reactor, (async_address_t){0}, NULL),
                      ASYNC_EINVAL);
     assert_int_equal(async_tcp_listen(&second, NULL, listener_address, NULL), ASYNC_ENOREACTOR);
 
@@ -119,7 +119,7 @@ TEST(a_second_reader_is_refused_and_a_writer_is_not) {
 TEST(only_the_latest_waker_is_woken) {
     spy_t earlier;
     spy_init(&earlier);
-    earlier.cx.reactor = &runtime.reactor;
+    earlier.cx.reactor = hand->reactor;
     connect_pair(&client, &server);
     async_read_t read = async_read(&server.stream, buffer, sizeof buffer);
     assert_pending(read, &earlier.cx);
@@ -191,7 +191,7 @@ TEST(a_dropped_accept_takes_no_connection) {
 TEST(a_dropped_connect_leaves_no_socket) {
     async_close_t close = async_tcp_listener_close(&listener);
     assert_int_equal(finish(close), 0);
-    assert_int_equal(async_tcp_listen(&listener, &runtime.reactor, listener_address,
+    assert_int_equal(async_tcp_listen(&listener, hand->reactor, listener_address,
                                       &(async_socket_options_t){.backlog = 1}),
                      0);
     async_tcp_connect_t connects[6];
@@ -207,7 +207,7 @@ TEST(a_dropped_connect_leaves_no_socket) {
         cancelled += error != 0;
     }
     assert_true(cancelled >= 2);
-    assert_int_equal(async_reactor_socket_count(&runtime.reactor), 0);
+    assert_int_equal(async_reactor_socket_count(hand->reactor), 0);
 }
 
 TEST(a_write_all_resumes_exactly_where_it_was_dropped) {
@@ -221,7 +221,7 @@ TEST(a_write_all_resumes_exactly_where_it_was_dropped) {
         async_write_all_t write =
             async_write_all(&client.stream, sent + written, sizeof sent - written);
         if (async_future_poll(&write.future, hand) == ASYNC_PENDING) drops++;
-        assert_int_equal(async_park_wait(&runtime.timers.park, 0), 0);
+        assert_int_equal(async_park_wait(&net_timers->park, 0), 0);
         int error = finish_dropping(&write.future);
         written += write.out;
         assert_int_equal(error, written == sizeof sent ? 0 : ASYNC_ECANCELED);
@@ -243,7 +243,7 @@ TEST(a_reset_wakes_both_the_reader_and_the_writer) {
     async_read_t read = async_read(&server.stream, buffer, sizeof buffer);
     assert_pending(write, hand);
     assert_pending(read, hand);
-    assert_int_equal(async_park_wait(&runtime.timers.park, 0), 0);
+    assert_int_equal(async_park_wait(&net_timers->park, 0), 0);
     close_tcp(&client); /* with bytes unread, which resets */
 
     int error = finish(write);
@@ -269,7 +269,7 @@ TEST(an_always_ready_socket_yields_when_the_budget_is_spent) {
     assert_int_equal(buffer[0], 'd');
 }
 
-static void run_drivers(void) { assert_int_equal(async_park_wait(&runtime.timers.park, 0), 0); }
+static void run_drivers(void) { assert_int_equal(async_park_wait(&net_timers->park, 0), 0); }
 
 /* The stream repeats `noise`. Its period is a prime, so no likely gap or repeat can hide. */
 enum { PERIOD = 65521, LONGEST = 20000 };

@@ -9,7 +9,7 @@ static char buffer[16];
 
 static void bind_udp(async_udp_t *udp, async_address_t *address) {
     async_address_t any_port = async_address_loopback(ASYNC_IPV4, 0);
-    assert_int_equal(async_udp_bind(udp, &runtime.reactor, any_port, NULL), 0);
+    assert_int_equal(async_udp_bind(udp, hand->reactor, any_port, NULL), 0);
     assert_int_equal(async_udp_local_address(udp, address), 0);
     assert_int_not_equal(address->port, 0);
 }
@@ -115,9 +115,8 @@ TEST(a_failed_bind_leaves_the_socket_closed) {
     async_udp_t udp;
     async_address_t address;
     assert_int_equal(async_udp_bind(&udp, NULL, our_address, NULL), ASYNC_ENOREACTOR);
-    assert_int_equal(async_udp_bind(&udp, &runtime.reactor, (async_address_t){0}, NULL),
-                     ASYNC_EINVAL);
-    assert_int_equal(async_udp_bind(&udp, &runtime.reactor, our_address, NULL), ASYNC_EADDRINUSE);
+    assert_int_equal(async_udp_bind(&udp, hand->reactor, (async_address_t){0}, NULL), ASYNC_EINVAL);
+    assert_int_equal(async_udp_bind(&udp, hand->reactor, our_address, NULL), ASYNC_EADDRINUSE);
     assert_int_equal(async_udp_local_address(&udp, &address), ASYNC_ECLOSED);
     assert_int_equal(async_udp_connect(&udp, their_address), ASYNC_ECLOSED);
     async_udp_send_t send = async_udp_send_to(&udp, "x", 1, their_address);
@@ -128,7 +127,7 @@ TEST(a_failed_bind_leaves_the_socket_closed) {
 TEST(options_for_tcp_are_ignored) {
     async_socket_options_t options = {.no_delay = true, .keep_alive = true, .backlog = -1};
     close_udp(&ours);
-    assert_int_equal(async_udp_bind(&ours, &runtime.reactor, our_address, &options), 0);
+    assert_int_equal(async_udp_bind(&ours, hand->reactor, our_address, &options), 0);
 }
 
 TEST(one_receive_waits_beside_a_send_until_the_close) {
@@ -230,7 +229,7 @@ TEST(the_callers_slots_hold_one_socket_fewer_than_their_number) {
     assert_ready(accept, hand, ASYNC_EFULL);
     async_tcp_connect_t connect = async_tcp_connect(listener_address, NULL);
     assert_int_equal(finish(connect), ASYNC_EFULL);
-    assert_int_equal(async_reactor_socket_count(&runtime.reactor), 2);
+    assert_int_equal(async_reactor_socket_count(hand->reactor), 2);
 
     int wakes = spy.wakes;
     send_datagram(&ours, "x", their_address);

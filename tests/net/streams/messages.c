@@ -123,8 +123,7 @@ TEST(a_copy_dropped_anywhere_can_be_resumed) {
         close_tcp(&server);
     }
     /* A completion back end may be waiting for its first receive at every one of these points. */
-    if (strcmp(async_reactor_backend(&runtime.reactor), "epoll") == 0)
-        assert_true(with_unwritten > 0);
+    if (strcmp(async_reactor_backend(hand->reactor), "epoll") == 0) assert_true(with_unwritten > 0);
 }
 
 TEST(copy_both_passes_each_half_close_on) {

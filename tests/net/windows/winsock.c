@@ -46,7 +46,7 @@ TEST(the_peers_close_ends_a_waiting_read) {
 
 /* WSAPoll fails on an empty set. */
 TEST(a_reactor_with_no_waiting_socket_can_sleep) {
-    assert_int_equal(async_park_wait(&runtime.timers.park, ASYNC_MS(1)), 0);
+    assert_int_equal(async_park_wait(&net_timers->park, ASYNC_MS(1)), 0);
 }
 
 TEST(reuse_address_takes_no_port_from_a_live_listener) {

@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: MIT */
+/* Which host and which socket an address leads to. */
+#include "network.h"
+#include <limits.h>
+
+enum { FIRST_FREE_PORT = 49152, FREE_PORTS = 16384 };
+
+static bool same_host(async_address_t a, async_address_t b) {
+    a.port = b.port;
+    return async_address_equal(a, b);
+}
+
+static bool is_any(async_address_t address) {
+    return same_host(address, async_address_any(address.family, 0));
+}
+
+static bool is_loopback(async_address_t address) {
+    return address.family == ASYNC_IPV4 ? address.bytes[0] == 127
+                                        : same_host(address, async_address_loopback(ASYNC_IPV6, 0));
+}
+
+bool async__sim_is_remote(async_address_t address) {
+    return address_is_valid(address) && !is_any(address) && !is_loopback(address);
+}
+
+async_sim_host_t *async__sim_route(async_sim_host_t *from, async_address_t address) {
+    if (!async__sim_is_remote(address)) return from;
+    if (from->address_.family != address.family) return NULL;
+    async_sim_host_t *host = &from->sim_->host;
+    while (host && !same_host(host->address_, address)) host = host->next_;
+    return host;
+}
+
+async_address_t async__sim_source(const async_sim_host_t *host, async_address_t destination) {
+    return async__sim_is_remote(destination) ? host->address_
+                                             : async_address_loopback(destination.family, 0);
+}
+
+static bool covers(const end_t *end, async_address_t address) {
+    if (!is_any(end->local)) return same_host(end->local, address);
+    return end->local.family == address.family ||
+           (end->local.family == ASYNC_IPV6 && !end->ipv6_only);
+}
+
+/* The first bound socket on the port of `address` that covers it, or that `rival` would cover. */
+static end_t *find(async_sim_host_t *host, uint8_t kind, async_address_t address,
+                   const end_t *rival) {
+    for (async__link_t *link = host->sim_->bound_.first; link; link = link->next) {
+        end_t *end = ASYNC_CONTAINER_OF(link, end_t, link);
+        if (end->host == host && end->kind == kind && end->local.port == address.port &&
+            (covers(end, address) || (rival && covers(rival, end->local))))
+            return end;
+    }
+    return NULL;
+}
+
+end_t *async__sim_find(async_sim_host_t *host, uint8_t kind, async_address_t address) {
+    return find(host, kind, address, NULL);
+}
+
+uint16_t async__sim_free_port(async_sim_host_t *host) {
+    for (int tries = 0; tries < FREE_PORTS; tries++) {
+        end_t all = {.local = async_address_any(ASYNC_IPV6, 0)};
+        all.local.port = (uint16_t)(FIRST_FREE_PORT + host->last_port_++ % FREE_PORTS);
+        if (!find(host, ASYNC__KIND_TCP_LISTENER, all.local, &all) &&
+            !find(host, ASYNC__KIND_UDP, all.local, &all))
+            return all.local.port;
+    }
+    return 0;
+}
+
+int async__sim_bind(async_sim_host_t *host, async__socket_t *socket,
+                    const async__endpoint_t *endpoint) {
+    async_sim_t *sim = host->sim_;
+    int backlog = endpoint->options->backlog;
+    end_t wanted = {.host = host,
+                    .local = endpoint->address,
+                    .kind = endpoint->kind,
+                    .ipv6_only = endpoint->options->ipv6_only,
+                    .backlog = backlog > 0 ? (size_t)backlog : INT_MAX};
+    if (backlog < 0 && wanted.kind != ASYNC__KIND_UDP) return ASYNC_EINVAL;
+    if (async__sim_route(host, wanted.local) != host) return ASYNC_EADDRNOTAVAIL;
+    if (wanted.local.port == 0) wanted.local.port = async__sim_free_port(host);
+    if (wanted.local.port == 0 || find(host, wanted.kind, wanted.local, &wanted))
+        return ASYNC_EADDRINUSE;
+
+    end_t *end = async__sim_take_block(sim);
+    if (!end) return ASYNC_ENOMEM;
+    *end = wanted;
+    end->number = ++sim->numbered_;
+    async__list_push(&sim->bound_, &end->link);
+    async__sim_hand_out(socket, end);
+    return 0;
+}

@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: MIT */
+/* A simulation's beginning and end, its random numbers, and what it writes. */
+#include "sim.h"
+#include <inttypes.h>
+#include <libasync/internal/dump.h>
+#include <libasync/internal/port.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { LINE_SIZE = 512, DEFAULT_POLL_LIMIT = 10000000 };
+
+/* Its address tells threads apart. */
+static ASYNC__THREAD_LOCAL char thread;
+
+void async__sim_check_thread(const async_sim_t *sim) {
+    if (sim->thread_ != &thread)
+        ASYNC_PANIC("a simulation was used from another thread: do that work in one of its tasks");
+}
+
+/* SplitMix64, whose neighbouring seeds give unrelated sequences. */
+static uint64_t next_random(async_sim_t *sim) {
+    uint64_t z = sim->random_ += 0x9E3779B97F4A7C15U;
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9U;
+    z = (z ^ z >> 27) * 0x94D049BB133111EBU;
+    return z ^ z >> 31;
+}
+
+uint64_t async_sim_random(async_sim_t *sim, uint64_t bound) {
+    return bound ? next_random(sim) % bound : 0;
+}
+
+bool async__sim_chance(async_sim_t *sim, double chance) {
+    return chance > 0 && (double)(next_random(sim) >> 11) * 0x1p-53 < chance;
+}
+
+static void write_after(const async_writer_t *writer, const char *prefix, const char *format,
+                        va_list arguments) {
+    char line[LINE_SIZE];
+    int length = snprintf(line, sizeof line, "%s", prefix);
+    (void)vsnprintf(line + length, sizeof line - (size_t)length, format, arguments);
+    async__write_line(writer, line);
+}
+
+void async_sim_trace(async_sim_t *sim, const char *format, ...) {
+    char prefix[32];
+    va_list arguments;
+    if (!sim->options_.trace) return;
+    (void)snprintf(prefix, sizeof prefix, "%4" PRId64 ".%06" PRId64 " ", sim->now_ns_ / 1000000000,
+                   sim->now_ns_ / 1000 % 1000000);
+    va_start(arguments, format);
+    write_after(&sim->options_.writer, prefix, format, arguments);
+    va_end(arguments);
+}
+
+static void report(const async_sim_options_t *options, const char *format, va_list arguments) {
+    char prefix[80];
+    if (options->point)
+        (void)snprintf(prefix, sizeof prefix, "libasync-sim: seed %" PRIu64 ", point %" PRIu64 ": ",
+                       options->seed, (uint64_t)options->point);
+    else
+        (void)snprintf(prefix, sizeof prefix, "libasync-sim: seed %" PRIu64 ": ", options->seed);
+    write_after(&options->writer, prefix, format, arguments);
+}
+
+void async__sim_report(const async_sim_options_t *options, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    report(options, format, arguments);
+    va_end(arguments);
+}
+
+bool async__sim_fail(async_sim_t *sim, int error, const char *format, ...) {
+    va_list arguments;
+    if (sim->error_) return false;
+    sim->error_ = error;
+    va_start(arguments, format);
+    report(&sim->options_, format, arguments);
+    va_end(arguments);
+    return true;
+}
+
+bool async__sim_expect(async_sim_t *sim, bool holds, const char *file, int line,
+                       const char *condition) {
+    if (!holds) async__sim_fail(sim, ASYNC_EINVAL, "%s:%d: expected %s", file, line, condition);
+    return holds;
+}
+
+void async__sim_watch(async_sim_t *sim, const char *name, const void *object, size_t offset) {
+    const size_t *word = (const void *)((const char *)object + offset);
+    if (sim->watch_count_ == ASYNC_SIM_WATCHES)
+        async__sim_fail(sim, ASYNC_EFULL, "no room to watch %s: the limit is %d", name,
+                        ASYNC_SIM_WATCHES);
+    else
+        sim->watches_[sim->watch_count_++] = (async__sim_watch_t){name, word, *word};
+}
+
+static async_sim_t *sim_of(async_park_t *park) {
+    return ASYNC_CONTAINER_OF(park, async_sim_t, park_);
+}
+
+static int64_t sim_now(async_park_t *park) { return sim_of(park)->now_ns_; }
+
+static int sim_park(async_park_t *park, int64_t timeout_ns) {
+    return async__sim_wait(sim_of(park), timeout_ns);
+}
+
+/* No other thread can be waiting. */
+static void sim_unpark(async_park_t *park) { async__sim_check_thread(sim_of(park)); }
+
+static void open_host(async_sim_host_t *host, async_sim_t *sim, const char *name) {
+    *host = (async_sim_host_t){.executor = {&async__sim_executor_ops}, .sim_ = sim, .name_ = name};
+    (void)async__reactor_open(&host->reactor, &async__sim_backend, NULL);
+}
+
+void async_sim_init(async_sim_t *sim, const async_sim_options_t *options) {
+    static const async_park_ops_t park_ops = {sim_now, sim_park, sim_unpark};
+    async_sim_options_t chosen = options ? *options : (async_sim_options_t){0};
+    if (!chosen.poll_limit) chosen.poll_limit = DEFAULT_POLL_LIMIT;
+    *sim = (async_sim_t){.faults = chosen.faults,
+                         .options_ = chosen,
+                         .park_ = {.ops = &park_ops},
+                         .thread_ = &thread,
+                         .random_ = chosen.seed};
+    async_timers_init(&sim->timers, &sim->park_);
+    open_host(&sim->host, sim, "localhost");
+}
+
+int async_sim_host_init(async_sim_host_t *host, async_sim_t *sim, const char *name,
+                        async_address_t address) {
+    address.port = 0;
+    if (!async__sim_is_remote(address)) return ASYNC_EINVAL;
+    for (async_sim_host_t *other = &sim->host; other; other = other->next_)
+        if (other == host || async_address_equal(other->address_, address)) return ASYNC_EADDRINUSE;
+    open_host(host, sim, name ? name : "host");
+    host->address_ = address;
+    host->next_ = sim->host.next_;
+    sim->host.next_ = host;
+    return 0;
+}
+
+static bool check_none_left(async_sim_t *sim, size_t count, const char *what) {
+    return count > 0 &&
+           async__sim_fail(sim, ASYNC_EBUSY, "%s left behind: %" PRIu64, what, (uint64_t)count);
+}
+
+int async_sim_finish(async_sim_t *sim) {
+    if (sim->polling_) return ASYNC_EDEADLK;
+    if (sim->finished_) return sim->error_;
+    sim->finished_ = true;
+    if (check_none_left(sim, sim->live_count_, "tasks")) async_sim_dump(sim, &sim->options_.writer);
+    check_none_left(sim, async_timers_count(&sim->timers), "timers");
+    check_none_left(sim, sim->open_sockets_, "sockets");
+    for (size_t i = 0; i < sim->watch_count_; i++) {
+        const async__sim_watch_t *watch = &sim->watches_[i];
+        if (*watch->word != watch->expected)
+            async__sim_fail(sim, ASYNC_EBUSY, "%s was not left as it was found", watch->name);
+    }
+    return sim->error_;
+}

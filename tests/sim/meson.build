@@ -1,0 +1,16 @@
+if 'sync' not in layers
+  message('The tests of sim are skipped: they need sync too')
+  subdir_done()
+endif
+suite_programs += ['network', 'planted', 'reports', 'sweep_core', 'sweep_net', 'sweep_sync']
+if host_machine.system() != 'windows'
+  suite_programs += 'sweep_system'
+endif
+if build_examples and 'sim-demo' in example_programs
+  test('sweep_proxy',
+    executable('sim-sweep_proxy', 'sweep_proxy.c', sim_world,
+      dependencies: [test_support_dep, libasync_dep]),
+    suite: 'sim', timeout: 240)
+endif
+test('every_future', find_program('python3'),
+  args: [files('every_future.py'), meson.project_source_root()], suite: 'sim')

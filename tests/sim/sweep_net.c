@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: MIT */
+/* The cancel sweep over the futures of net that the simulated network carries. */
+#include "sweep.h"
+
+static async_tcp_t near, far;
+static async_tcp_listener_t listener;
+static char buffer[32];
+
+static void put(async_tcp_t *tcp, const char *text) {
+    async_context_t cx = async_context_noop();
+    async_write_all_t write = async_write_all(&tcp->stream, text, strlen(text));
+    cx.reactor = &simulation.host.reactor;
+    EXPECT(async_future_poll(&write.future, &cx) == ASYNC_READY && write.error == 0);
+}
+
+static void half_close(async_tcp_t *tcp) {
+    async_context_t cx = async_context_noop();
+    async_shutdown_t shutdown = async_shutdown(&tcp->stream);
+    cx.reactor = &simulation.host.reactor;
+    EXPECT(async_future_poll(&shutdown.future, &cx) == ASYNC_READY);
+}
+
+/* The far end says "one\ntwo" in two pieces, and then ends. */
+static void speak(int turn) {
+    put(&far, turn == 0 ? "on" : "e\ntwo");
+    if (turn == 1) half_close(&far);
+}
+
+/* What is left to read must be exactly `text`. */
+static void expect_rest(async_stream_t *stream, const char *text, size_t size) {
+    char rest[32];
+    async_read_exact_t read = async_read_exact(stream, rest, sizeof rest);
+    EXPECT(await(read) == ASYNC_EEOF && read.out == size && memcmp(rest, text, size) == 0);
+}
+
+static void expect_spoken_after(async_stream_t *stream, size_t taken) {
+    expect_rest(stream, &"one\ntwo"[taken], 7 - taken);
+}
+
+static void close_pair(void) {
+    close_and_wait(async_tcp_close(&near));
+    close_and_wait(async_tcp_close(&far));
+}
+
+SWEEP(read_some) {
+    connect_pair(&near, &far);
+    async_read_t future = async_read(&near.stream, buffer, sizeof buffer);
+    size_t taken = sweep(future, speak) ? future.out : 0;
+    expect_spoken_after(&near.stream, taken);
+    close_pair();
+}
+
+SWEEP(read_exact) {
+    connect_pair(&near, &far);
+    async_read_exact_t future = async_read_exact(&near.stream, buffer, 6);
+    sweep(future, speak);
+    expect_spoken_after(&near.stream, future.out);
+    close_pair();
+}
+
+SWEEP(read_until) {
+    connect_pair(&near, &far);
+    async_reader_t reader = async_reader(&near.stream, buffer, sizeof buffer);
+    async_read_until_t future = async_read_until(&reader, "\n");
+    size_t taken = sweep(future, speak) ? 4 : 0;
+    expect_spoken_after(&reader.stream, taken);
+    close_pair();
+}
+
+SWEEP(write_some) {
+    connect_pair(&near, &far);
+    async_write_t future = async_write(&near.stream, "letters", 7);
+    size_t sent = sweep(future, NULL) ? future.out : 0;
+    half_close(&near);
+    expect_rest(&far.stream, "letters", sent);
+    close_pair();
+}
+
+SWEEP(write_all) {
+    connect_pair(&near, &far);
+    async_write_all_t future = async_write_all(&near.stream, "some more letters", 17);
+    sweep(future, NULL);
+    half_close(&near);
+    expect_rest(&far.stream, "some more letters", future.out);
+    close_pair();
+}
+
+SWEEP(flush) {
+    connect_pair(&near, &far);
+    async_flush_t future = async_flush(&near.stream);
+    sweep(future, NULL);
+    close_pair();
+}
+
+SWEEP(shut_down) {
+    connect_pair(&near, &far);
+    async_shutdown_t future = async_shutdown(&near.stream);
+    async_write_t write = async_write(&near.stream, "x", 1);
+    bool shut = sweep(future, NULL);
+    EXPECT(await(write) == (shut ? ASYNC_EPIPE : 0));
+    close_pair();
+}
+
+SWEEP(copy) {
+    connect_pair(&near, &far);
+    async_copy_t future = async_copy(&near.stream, &near.stream, buffer, 4);
+    sweep(future, speak);
+    expect_spoken_after(&near.stream, (size_t)future.out + future.unwritten.size);
+    half_close(&near);
+    expect_rest(&far.stream, "one\ntwo", (size_t)future.out);
+    close_pair();
+}
+
+SWEEP(copy_both) {
+    static async_tcp_t upstream, server;
+    connect_pair(&near, &far);
+    connect_pair(&upstream, &server);
+    put(&server, "back");
+    half_close(&server);
+    async_copy_both_t future =
+        async_copy_both(&near.stream, &upstream.stream, buffer, 8, ASYNC_SECONDS(1));
+    sweep(future, speak);
+    half_close(&upstream);
+    expect_rest(&server.stream, "one\ntwo", (size_t)future.a_to_b.out);
+    close_and_wait(async_tcp_close(&upstream));
+    close_and_wait(async_tcp_close(&server));
+    close_pair();
+}
+
+SWEEP(close_under_a_reader) {
+    async_task_t task;
+    connect_pair(&near, &far);
+    async_read_t read = async_read(&near.stream, buffer, 1);
+    start(&task, &read.future);
+    async_close_t future = async_tcp_close(&near);
+    EXPECT(sweep(future, NULL) && read.error == ASYNC_ECLOSED);
+    close_pair();
+}
+
+static async_address_t open_listener(void) {
+    async_address_t address = async_address_loopback(ASYNC_IPV4, 2);
+    MUST(async_tcp_listen(&listener, &simulation.host.reactor, address, NULL));
+    return address;
+}
+
+SWEEP(tcp_accept) {
+    async_task_t task;
+    async_tcp_connect_t connect = async_tcp_connect(open_listener(), NULL);
+    async_tcp_accept_t future = async_tcp_accept(&listener);
+    start(&task, &connect.future);
+    if (!sweep(future, NULL)) {
+        future = async_tcp_accept(&listener);
+        MUST(await(future));
+    }
+    close_and_wait(async_tcp_close(&future.out));
+    close_and_wait(async_tcp_close(&connect.out));
+    close_and_wait(async_tcp_listener_close(&listener));
+}
+
+SWEEP(tcp_connect) {
+    async_tcp_connect_t future = async_tcp_connect(open_listener(), NULL);
+    if (sweep(future, NULL)) close_and_wait(async_tcp_close(&future.out));
+    close_and_wait(async_tcp_listener_close(&listener));
+}
+
+SWEEP(tcp_connect_host) {
+    async_tcp_connect_host_t future =
+        async_tcp_connect_host(NULL, "127.0.0.1", open_listener().port, NULL);
+    if (sweep(future, NULL)) close_and_wait(async_tcp_close(&future.out));
+    close_and_wait(async_tcp_listener_close(&listener));
+}
+
+SWEEP(udp_send) {
+    static async_udp_t udp;
+    async_address_t address = async_address_loopback(ASYNC_IPV4, 3);
+    MUST(async_udp_bind(&udp, &sim->host.reactor, address, NULL));
+    async_udp_send_t future = async_udp_send_to(&udp, "x", 1, address);
+    async_udp_receive_t receive = async_udp_receive(&udp, buffer, 1);
+    async_timeout_t patience = async_timeout(ASYNC_SECONDS(1), &receive.future);
+    bool sent = sweep(future, NULL);
+    EXPECT(await(patience) == (sent ? 0 : ASYNC_ETIMEDOUT));
+    close_and_wait(async_udp_close(&udp));
+}
+
+SWEEP(udp_receive) {
+    static async_udp_t udp;
+    async_task_t task;
+    async_address_t address = async_address_loopback(ASYNC_IPV4, 3);
+    MUST(async_udp_bind(&udp, &sim->host.reactor, address, NULL));
+    async_udp_send_t send = async_udp_send_to(&udp, "x", 1, address);
+    async_udp_receive_t future = async_udp_receive(&udp, buffer, 1), second = future;
+    start(&task, &send.future);
+    if (!sweep(future, NULL)) MUST(await(second));
+    close_and_wait(async_udp_close(&udp));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(read_some),        cmocka_unit_test(read_exact),
+        cmocka_unit_test(read_until),       cmocka_unit_test(write_some),
+        cmocka_unit_test(write_all),        cmocka_unit_test(flush),
+        cmocka_unit_test(shut_down),        cmocka_unit_test(copy),
+        cmocka_unit_test(copy_both),        cmocka_unit_test(close_under_a_reader),
+        cmocka_unit_test(tcp_accept),       cmocka_unit_test(tcp_connect),
+        cmocka_unit_test(tcp_connect_host), cmocka_unit_test(udp_send),
+        cmocka_unit_test(udp_receive),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
