@@ -33,6 +33,7 @@ layer_folders = {
 layers = []
 layer_deps = {}
 layer_libraries = {}
+layer_sources = {}
 foreach name, folder : layer_folders
   if name not in get_option('layers')
     continue
@@ -66,6 +67,7 @@ foreach name, folder : layer_folders
   layers += name
   layer_deps += {name: dep}
   layer_libraries += {name: lib}
+  layer_sources += {name: layer['sources']}
 endforeach
 
 subdir('libasync')
@@ -77,6 +79,9 @@ if build_examples
 endif
 if get_option('benchmarks').enabled()
   subdir('bench')
+endif
+if get_option('model_check').enabled()
+  subdir('tests/model')
 endif
 # A cross build without cmocka has the runner in tests/support instead.
 tests_option = get_option('tests').disable_auto_if(not top_level)

@@ -129,21 +129,26 @@ def dump(owner: gdb.Value) -> Iterator[str]:
         yield from chain(task["future"])
 
 
+def is_table(ops: gdb.Value, name: str) -> bool:
+    symbol = gdb.lookup_global_symbol(name)
+    return bool(symbol) and int(symbol.value().address) == int(ops)
+
+
 def running_executors() -> Iterator[gdb.Value]:
-    """What the threads are running, by the name of each one's table of operations."""
+    """What the threads are running, told apart by their tables of operations."""
     chosen, frame, found = gdb.selected_thread(), gdb.selected_frame(), {}
     for thread in gdb.selected_inferior().threads():
         thread.switch()
         if executor := gdb.parse_and_eval("async__current"):
-            found[int(executor)] = executor["ops"].format_string(symbols=True)
+            found[int(executor)] = executor["ops"]
     chosen.switch()
     frame.select()
     for address, ops in found.items():
-        if "async__local_ops" in ops:
+        if is_table(ops, "async__local_ops"):
             yield at(address, "async_local_t")
-        elif "async__pool_ops" in ops:
+        elif is_table(ops, "async__pool_ops"):
             yield at(address, "async_pool_t")
-        elif "async__sim_executor_ops" in ops:
+        elif is_table(ops, "async__sim_executor_ops"):
             yield at(address, "async_sim_host_t")["sim_"].dereference()
 
 

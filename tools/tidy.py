@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: MIT
-"""Runs clang-tidy once on each of the project's C files that a build folder compiles."""
+"""Runs clang-tidy once on each of the project's C and C++ files that a build folder compiles."""
 
 import argparse
 import json
@@ -26,7 +26,7 @@ def main() -> int:
 
     # A file that several programs share is listed for each, and would be checked that many times.
     commands = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
-    by_source = {(build / command["file"]).resolve(): command for command in commands}
+    by_source = {(build / command["file"]).resolve(): command for command in reversed(commands)}
     sources = [source for source in by_source if not source.is_relative_to(build)]
     database = build / "tidy"
     database.mkdir(exist_ok=True)

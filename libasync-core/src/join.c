@@ -1,27 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /* The two joins. They keep score the same way, and differ in how they find children to poll. */
 #include "siblings.h"
+#include "tally.h"
 #include <libasync/internal/wake.h>
 #include <libasync/join.h>
 
 /* Polls or drops one child, as the score requires, and counts it if it ends. */
 static void tally_advance(async__tally_t *tally, async_future_t *child, uint32_t budget,
                           async_context_t *cx) {
-    bool dropping = tally->stopping;
-    if (advance_sibling(child, dropping, budget, cx) == ASYNC_PENDING) return;
-    tally->ended++;
-    tally->succeeded += child->error == 0;
-    if (!tally->error && !(dropping && child->error == ASYNC_ECANCELED))
-        tally->error = child->error;
-    if (dropping) return;
-    if (tally->mode == ASYNC_JOIN_FIRST_END ||
-        (tally->mode == ASYNC_JOIN_FIRST_ERROR && child->error))
-        tally->stopping = tally->decided = true;
-}
-
-static int tally_result(const async__tally_t *tally, size_t count) {
-    if (tally->error || tally->decided) return tally->error;
-    return tally->succeeded == count ? 0 : ASYNC_ECANCELED;
+    if (advance_sibling(child, tally->stopping, budget, cx) == ASYNC_READY)
+        tally_record(tally, child->error);
 }
 
 /* Advances every child that has not ended, and returns whether all have now. A child that was

@@ -6,20 +6,15 @@
  * The lock guards the tally until the group has finished.
  */
 #include "siblings.h"
+#include "tally.h"
 #include <libasync/internal/port.h>
 #include <libasync/parallel.h>
 
 enum { JOIN_NEW, JOIN_STARTED };
 
-/* Counts a child that ended with `error`, and returns whether that stops the rest. */
 static bool record_end(async_join_parallel_t *join, int error) {
-    async__tally_t *tally = &join->tally_;
     async__lock(&join->lock_);
-    tally->succeeded += error == 0;
-    if (!tally->error && !(tally->stopping && error == ASYNC_ECANCELED)) tally->error = error;
-    bool decides = !tally->stopping && (tally->mode == ASYNC_JOIN_FIRST_END ||
-                                        (tally->mode == ASYNC_JOIN_FIRST_ERROR && error));
-    if (decides) tally->stopping = tally->decided = true;
+    bool decides = tally_record(&join->tally_, error);
     async__unlock(&join->lock_);
     return decides;
 }
@@ -67,12 +62,9 @@ static void spawn_all(async_join_parallel_t *self) {
 }
 
 static async_poll_t finish(async_join_parallel_t *self) {
-    const async__tally_t *tally = &self->tally_;
-    int error = tally->error;
-    if (!error && !tally->decided && tally->succeeded < self->children_.count)
-        error = ASYNC_ECANCELED;
+    int error = tally_result(&self->tally_, self->children_.count);
     if (error == ASYNC_ECANCELED && self->refusal_) error = self->refusal_;
-    self->out = tally->succeeded;
+    self->out = self->tally_.succeeded;
     return async_future_finish(&self->future, error);
 }
 

@@ -14,3 +14,13 @@ if build_examples and 'sim-demo' in example_programs
 endif
 test('every_future', find_program('python3'),
   args: [files('every_future.py'), meson.project_source_root()], suite: 'sim')
+
+gdb = find_program('gdb', required: false)
+if gdb.found() and get_option('debug') and get_option('b_sanitize') == 'none' and not meson.is_cross_build()
+  test('gdb_script', find_program('python3'),
+    args: [files('gdb_script.py', '../../libasync-core/libasync-gdb.py'),
+      executable('sim-debuggee', 'debuggee.c', dependencies: libasync_dep)],
+    suite: 'sim', timeout: 120)
+else
+  message('The test of the gdb script is skipped: it needs gdb, and a native, unsanitized build with debug information')
+endif

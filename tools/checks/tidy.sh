@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
 # Checks: clang-tidy finds nothing in the libraries, tests, examples and benchmarks
-# Packages: clang clang-tidy libcmocka-dev liburing-dev libssl-dev libcurl4-openssl-dev libuv1-dev libglib2.0-dev
+# Packages: clang clang-tidy g++ relacy-dev libcmocka-dev liburing-dev libssl-dev libcurl4-openssl-dev libuv1-dev libglib2.0-dev
 source tools/common.sh
 
-CC=clang configure "$1" -Ddefault_library=static -Dtests=enabled -Dbenchmarks=enabled
+CC=clang CXX=clang++ configure "$1" -Ddefault_library=static -Dtests=enabled -Dbenchmarks=enabled \
+    -Dmodel_check=enabled
 tools/tidy.py "$1"

@@ -173,8 +173,8 @@ static inline bool async_future_succeeded(const async_future_t *future) {
 /** async_future_succeeded() for a pointer to any future type: whether `out` is the owner's. */
 #define async_succeeded(slot) async_future_succeeded(&(slot)->future)
 
-/** Advances `future`. Polling one that is zeroed or finished panics. */
-static ASYNC__INLINE async_poll_t async_future_poll(async_future_t *future, async_context_t *cx) {
+/** @cond PRIVATE */
+static ASYNC__INLINE async_poll_t async__future_poll(async_future_t *future, async_context_t *cx) {
 #if ASYNC__BOARD
     return async__future_advance(future, cx, false);
 #else
@@ -183,6 +183,17 @@ static ASYNC__INLINE async_poll_t async_future_poll(async_future_t *future, asyn
     return async__future_end(future, 0);
 #endif
 }
+/** @endcond */
+
+/** Advances `future`. Polling one that is zeroed or finished panics. */
+static inline async_poll_t async_future_poll(async_future_t *future, async_context_t *cx) {
+    return async__future_poll(future, cx);
+}
+
+/** @cond PRIVATE */
+/* Calls are always inlined. The function is not: GCC at -O1 refuses a pointer to such a one. */
+#define async_future_poll(...) async__future_poll(__VA_ARGS__)
+/** @endcond */
 
 /**
  * Cancels `future`. If this is Pending, call it again when woken, and never poll again. It is

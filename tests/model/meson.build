@@ -1,0 +1,38 @@
+add_languages('cpp', native: false)
+if not meson.get_compiler('cpp').has_header('relacy/relacy.hpp')
+  error('The model check needs Relacy, which is relacy-dev on Debian')
+endif
+
+root = meson.project_source_root()
+includes = include_directories('../../libasync-core/include', '../../libasync-time/include',
+  '../../libasync-host/include', '../../libasync-host/pool/include', '../../libasync-host/pool/src')
+checked = static_library('model-checked', 'scenarios.c',
+  layer_sources['core'], layer_sources['time'], layer_sources['pool'],
+  files(root / 'libasync-host/src/block_on.c', root / 'libasync-host/src/park.c',
+    root / 'libasync-host/src/task_wait.c'),
+  include_directories: includes,
+  c_args: system_args + ['-fsanitize=thread', '-Wno-unused-value', '-Wno-shadow',
+    '-include', meson.current_source_dir() / 'model.h'],
+  override_options: ['optimization=1'], # which no other build tries
+)
+model_check = executable('model-check', 'main.cpp', 'memory.cpp', 'system.cpp',
+  include_directories: includes,
+  link_whole: checked,
+  # Relacy switches fibres with longjmp, and memory.cpp reaches into its atomics.
+  cpp_args: ['-U_FORTIFY_SOURCE', '-fno-access-control'],
+  override_options: ['cpp_std=c++11'],
+)
+
+foreach scenario : [
+  'unpark_against_park',
+  'wake_against_park',
+  'wake_against_sleeping_worker',
+  'wake_against_completion',
+  'wake_against_completion_on_pool',
+  'owner_against_thieves',
+  'stealing_from_stuck_worker',
+]
+  test(scenario, model_check, args: scenario, suite: 'model', timeout: 240)
+  test(scenario + '-weakened', model_check, args: [scenario, '--weakened'], suite: 'model',
+    timeout: 240)
+endforeach
