@@ -58,7 +58,7 @@ static void start_servers(async_sim_t *sim) {
 
     world.proxy = ASYNC_NEW(proxy_t, .stop = &world.crowd.future, .slots = world.proxy_slots,
                             .slot_count = PROXY_SLOTS);
-    world.proxy.config = (proxy_config_t){.host = "10.0.0.3",
+    world.proxy.config = (proxy_config_t){.host = "farm",
                                           .port = ECHO_PORT,
                                           .connect_ns = ASYNC_MS(300),
                                           .idle_ns = ASYNC_MS(700),

@@ -9,6 +9,7 @@
  * abandoned to their jobs. Closing waits for it to reach 0.
  */
 #include "host_name.h"
+#include <libasync/internal/backend.h>
 #include <libasync/internal/job.h>
 #include <libasync/internal/wake.h>
 #include <string.h>
@@ -133,12 +134,18 @@ static void deliver(async_resolve_t *self, const async_address_t *addresses, siz
 }
 
 /* Returns the outcome if no look-up is needed, and otherwise ASYNC_EINPROGRESS. */
-static int answer_at_once(async_resolve_t *self) {
+static int answer_at_once(async_resolve_t *self, async_reactor_t *reactor) {
     async_address_t address;
     if (!async__host_is_valid(self->host_) || !self->addresses_ || self->capacity_ == 0)
         return ASYNC_EINVAL;
-    if (!async__host_read_numeric(self->host_, &address))
-        return self->resolver_ ? ASYNC_EINPROGRESS : ASYNC_ENOTSUP;
+    if (!async__host_read_numeric(self->host_, &address)) {
+        const async__network_t *network =
+            reactor && reactor->backend_ ? reactor->backend_->network : NULL;
+        if (!network || !network->resolve)
+            return self->resolver_ ? ASYNC_EINPROGRESS : ASYNC_ENOTSUP;
+        int error = network->resolve(reactor, self->host_, &address);
+        if (error) return error;
+    }
     deliver(self, &address, 1);
     return 0;
 }
@@ -146,7 +153,7 @@ static int answer_at_once(async_resolve_t *self) {
 static int advance(async_resolve_t *self, async_context_t *cx) {
     if (self->future.step == RESOLVE_NEW) {
         if (!async_context_spend(cx)) return ASYNC_EINPROGRESS;
-        int error = answer_at_once(self);
+        int error = answer_at_once(self, cx->reactor);
         if (error != ASYNC_EINPROGRESS) return error;
     }
     if (!self->slot_) {

@@ -2,6 +2,7 @@
 /* Which host and which socket an address leads to. */
 #include "network.h"
 #include <limits.h>
+#include <strings.h>
 
 enum { FIRST_FREE_PORT = 49152, FREE_PORTS = 16384 };
 
@@ -29,6 +30,15 @@ async_sim_host_t *async__sim_route(async_sim_host_t *from, async_address_t addre
     async_sim_host_t *host = &from->sim_->host;
     while (host && !same_host(host->address_, address)) host = host->next_;
     return host;
+}
+
+int async__sim_resolve(async_reactor_t *reactor, const char *name, async_address_t *address) {
+    async_sim_t *sim = ASYNC_CONTAINER_OF(reactor, async_sim_host_t, reactor)->sim_;
+    async_sim_host_t *host = &sim->host;
+    while (host && strcasecmp(host->name_, name) != 0) host = host->next_;
+    if (!host) return ASYNC_ENOTFOUND;
+    *address = host == &sim->host ? async_address_loopback(ASYNC_IPV4, 0) : host->address_;
+    return 0;
 }
 
 async_address_t async__sim_source(const async_sim_host_t *host, async_address_t destination) {

@@ -109,8 +109,11 @@ static void sim_close(async__socket_t *socket) {
     async__sim_free_block(sim, end);
 }
 
-static const async__network_t network = {
-    .create = sim_create, .set_peer = sim_set_peer, .address = sim_address, .close = sim_close};
+static const async__network_t network = {.create = sim_create,
+                                         .set_peer = sim_set_peer,
+                                         .address = sim_address,
+                                         .close = sim_close,
+                                         .resolve = async__sim_resolve};
 
 void async__sim_hand_out(async__socket_t *socket, end_t *end) {
     async__socket_open(socket, &network, -1, end->kind);

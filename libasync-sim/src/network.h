@@ -93,6 +93,9 @@ void async__sim_hand_out(async__socket_t *socket, end_t *end);
 /* The host that `from` reaches at `address`, or NULL. */
 async_sim_host_t *async__sim_route(async_sim_host_t *from, async_address_t address);
 
+/* The address of the host that has `name`. To every host, `localhost` is itself. */
+int async__sim_resolve(async_reactor_t *reactor, const char *name, async_address_t *address);
+
 /* The address by which `host` is seen from `destination`, with no port. */
 async_address_t async__sim_source(const async_sim_host_t *host, async_address_t destination);
 

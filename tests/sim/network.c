@@ -41,6 +41,20 @@ static void end_connected(void) {
     assert_int_equal(async_sim_finish(sim), 0);
 }
 
+TEST(a_look_up_finds_hosts_by_name) {
+    async_address_t found;
+    begin((async_sim_faults_t){0});
+    async_resolve_t resolve = async_resolve(NULL, "West", 9, &found, 1);
+    assert_int_equal(on(&east, &resolve.future), 0);
+    assert_true(async_address_equal(found, machine(2)));
+    resolve = async_resolve(NULL, "localhost", 9, &found, 1);
+    assert_int_equal(on(&east, &resolve.future), 0);
+    assert_true(async_address_equal(found, async_address_loopback(ASYNC_IPV4, 9)));
+    resolve = async_resolve(NULL, "north", 9, &found, 1);
+    assert_int_equal(on(&east, &resolve.future), ASYNC_ENOTFOUND);
+    assert_int_equal(async_sim_finish(sim), 0);
+}
+
 TEST(hosts_have_their_own_addresses_and_loopbacks) {
     async_sim_host_t third;
     async_address_t peer;
@@ -157,6 +171,7 @@ TEST(too_few_blocks_fail_the_simulation) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_look_up_finds_hosts_by_name),
         cmocka_unit_test(hosts_have_their_own_addresses_and_loopbacks),
         cmocka_unit_test(a_partition_holds_a_stream_back_and_keeps_its_order),
         cmocka_unit_test(short_transfers_and_resets_reach_both_ends),

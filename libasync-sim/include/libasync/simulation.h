@@ -7,8 +7,9 @@
  *     return async_sim_finish(&sim);
  *
  * It polls the ready tasks in random order, wakes some for no reason, and cuts some budgets short.
- * Its tasks use the ordinary TCP and UDP calls, and reach no socket of the system's. Unix sockets,
- * pipes, signals and watches fail with ASYNC_ENOTSUP.
+ * Its tasks use the ordinary TCP and UDP calls, and reach no socket of the system's. A look-up
+ * finds the simulation's hosts by name, with or without a resolver. Unix sockets, pipes, signals
+ * and watches fail with ASYNC_ENOTSUP.
  *
  * Everything here is for the one thread that initialised the simulation, and a wake or a spawn from
  * another panics. The first failure is written with its seed; from then on no task runs.
@@ -112,8 +113,8 @@ ASYNC__API void async_sim_init(async_sim_t *sim, const async_sim_options_t *opti
 
 /**
  * Adds a host that has `address`, whose port is ignored, beside its own loopback addresses. It
- * borrows `name`, for the trace. Returns 0, ASYNC_EINVAL for an address that is zeroed, loopback or
- * "any", or ASYNC_EADDRINUSE.
+ * borrows `name`, for look-ups and the trace. Returns 0, ASYNC_EINVAL for an address that is
+ * zeroed, loopback or "any", or ASYNC_EADDRINUSE.
  */
 ASYNC__API ASYNC__MUST_USE int async_sim_host_init(async_sim_host_t *host, async_sim_t *sim,
                                                    const char *name, async_address_t address);
