@@ -120,7 +120,7 @@ static void allow_all_descriptors(void) {
 
 void options_open_runtime(const options_t *options, async_runtime_t *runtime) {
     static async_pool_worker_t workers[MAX_THREADS];
-    static async_poll_slot_t poll_slots[MAX_SOCKETS];
+    static async_reactor_slot_t poll_slots[MAX_SOCKETS];
     async_runtime_options_t chosen = {
         .reactor = {.backend = options->backend,
                     .poll_slots = poll_slots,

@@ -9,7 +9,7 @@ typedef struct {
     const char *program;
     bool serve;
     uint16_t port;
-    char to_host[ASYNC_HOST_SIZE];
+    char to_host[ASYNC_HOST_NAME_SIZE];
     uint16_t to_port;
     const char *backend;
     unsigned threads;

@@ -5,6 +5,7 @@ layer = {
   'sources': files(
     'src/interval.c',
     'src/sleep.c',
+    'src/ticks.c',
     'src/timeout.c',
     'src/timers.c',
     'src/virtual_clock.c',

@@ -9,7 +9,7 @@ foreach name : layers
 endforeach
 
 configure_file(input: 'libasync.h.in', output: 'libasync.h',
-  configuration: {'version': meson.project_version(), 'includes': '\n'.join(includes)},
+  configuration: {'includes': '\n'.join(includes)},
   install_dir: get_option('includedir') / 'libasync',
 )
 pkgconfig.generate(name: 'libasync', description: 'Async/await for C', requires: packages,

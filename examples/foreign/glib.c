@@ -70,7 +70,7 @@ int main(void) {
 
     editor_t editor = ASYNC_NEW(editor_t, .foreign = &bridge.foreign);
     async_task_t task = {0};
-    check(async_spawn(bridge.foreign.executor, &task, &editor.future) == 0, "spawning");
+    check(async_spawn(&bridge.foreign.executor, &task, &editor.future) == 0, "spawning");
     g_main_loop_run(bridge.loop);
     g_main_loop_unref(bridge.loop);
 

@@ -76,8 +76,8 @@ int main(void) {
     ticker_t ticker = ASYNC_NEW(ticker_t, .foreign = &bridge.foreign);
     async_sleep_t hour = async_sleep(ASYNC_MS(3600000));
     async_task_t ticking = {0}, sleeping = {0};
-    check(async_spawn(bridge.foreign.executor, &ticking, &ticker.future) == 0, "spawning");
-    check(async_spawn(bridge.foreign.executor, &sleeping, &hour.future) == 0, "spawning");
+    check(async_spawn(&bridge.foreign.executor, &ticking, &ticker.future) == 0, "spawning");
+    check(async_spawn(&bridge.foreign.executor, &sleeping, &hour.future) == 0, "spawning");
     uv_run(&loop, UV_RUN_DEFAULT);
 
     check(async_task_take(&ticking) == 0 && ticker.out == 3, "three ticks");

@@ -47,7 +47,7 @@ static void start_reporter(void) {
     static async_task_t task;
     reporter = ASYNC_NEW(reporter_t);
     check(async_signal_init(&reporter.sigusr1, SIGUSR1));
-    check(async_spawn(runtime.executor, &task, &reporter.future));
+    check(async_spawn(&runtime.executor, &task, &reporter.future));
 }
 #else
 static void start_reporter(void) {}

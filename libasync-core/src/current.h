@@ -9,26 +9,24 @@
 
 #if ASYNC_HOSTED
 
-extern ASYNC__THREAD_LOCAL struct async_executor *async__current;
+extern ASYNC__THREAD_LOCAL async_executor_t *async__current;
 
-static inline bool is_current(const struct async_executor *executor) {
+static inline bool is_current(const async_executor_t *executor) {
     return async__current == executor;
 }
 
-static inline struct async_executor *swap_current(struct async_executor *executor) {
+static inline async_executor_t *swap_current(async_executor_t *executor) {
     return async__current_set(executor);
 }
 
 #else
 
-static inline bool is_current(const struct async_executor *executor) {
+static inline bool is_current(const async_executor_t *executor) {
     (void)executor;
     return false;
 }
 
-static inline struct async_executor *swap_current(struct async_executor *executor) {
-    return executor;
-}
+static inline async_executor_t *swap_current(async_executor_t *executor) { return executor; }
 
 #endif
 

@@ -17,7 +17,7 @@ async_futures_t async_futures3(async_future_t *a, async_future_t *b, async_futur
     return (async_futures_t){.count = 3, .few_ = {a, b, c}};
 }
 
-async_futures_t async_futures_from(async_future_t *const *pointers, size_t count) {
+async_futures_t async_futures_pointers(async_future_t *const *pointers, size_t count) {
     return (async_futures_t){.count = count, .stride_ = 1, .pointers_ = pointers};
 }
 

@@ -93,7 +93,7 @@ static async_poll_t parallel_poll(async_join_parallel_t *self, async_context_t *
 
 ASYNC_LEAF(async_join_parallel_t, parallel_poll, parallel_drop);
 
-async_join_parallel_t async_join_parallel(struct async_executor *executor, async_futures_t children,
+async_join_parallel_t async_join_parallel(async_executor_t *executor, async_futures_t children,
                                           async_parallel_node_t *nodes, async_join_mode_t mode) {
     return ASYNC_NEW(async_join_parallel_t, .executor_ = executor, .children_ = children,
                      .nodes_ = nodes, .tally_ = {.mode = (uint8_t)mode});
@@ -102,7 +102,7 @@ async_join_parallel_t async_join_parallel(struct async_executor *executor, async
 /* A future may be moved until it is polled, so the join learns these addresses only then. */
 static async_future_t *join_of(async_run_on_t *self) {
     if (!self->join_.nodes_) {
-        self->join_.children_ = async_futures_from(&self->child_, 1);
+        self->join_.children_ = async_futures_pointers(&self->child_, 1);
         self->join_.nodes_ = &self->node_;
     }
     return &self->join_.future;
@@ -120,7 +120,7 @@ static async_poll_t run_on_drop(async_run_on_t *self, async_context_t *cx) {
 
 ASYNC_LEAF(async_run_on_t, run_on_poll, run_on_drop);
 
-async_run_on_t async_run_on(struct async_executor *executor, async_future_t *child) {
+async_run_on_t async_run_on(async_executor_t *executor, async_future_t *child) {
     return ASYNC_NEW(async_run_on_t, .child_ = child,
                      .join_ = ASYNC_NEW(async_join_parallel_t, .executor_ = executor,
                                         .tally_ = {.mode = ASYNC_JOIN_ALL}));

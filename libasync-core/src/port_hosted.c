@@ -41,14 +41,12 @@ void async__lock_await_free(async__lock_t *lock) {
         async__backoff(attempt);
 }
 
-ASYNC__THREAD_LOCAL struct async_executor *async__current;
+ASYNC__THREAD_LOCAL async_executor_t *async__current;
 
-struct async_executor *async__current_get(void) {
-    return async__current;
-}
+async_executor_t *async__current_get(void) { return async__current; }
 
-struct async_executor *async__current_set(struct async_executor *executor) {
-    struct async_executor *previous = async__current;
+async_executor_t *async__current_set(async_executor_t *executor) {
+    async_executor_t *previous = async__current;
     async__current = executor;
     return previous;
 }

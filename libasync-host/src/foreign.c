@@ -107,7 +107,6 @@ int async_foreign_register(async_foreign_t *foreign, const async_foreign_ops_t *
     foreign->armed_for_ns_ = ASYNC_FOREVER;
     int error = has_helper(foreign) ? open_with_helper(foreign) : open_with_loop_timer(foreign);
     if (error) return error;
-    foreign->executor = &foreign->local_.executor;
     return_to_loop(foreign);
     return 0;
 }

@@ -12,7 +12,7 @@
 #include <libasync/internal/list.h>
 #include <libasync/internal/port.h>
 
-_Static_assert(sizeof(sys_pollfd_t) + sizeof(void *) <= sizeof(async_poll_slot_t),
+_Static_assert(sizeof(sys_pollfd_t) + sizeof(void *) <= sizeof(async_reactor_slot_t),
                "a slot holds both");
 
 static int poll_open(async_reactor_t *reactor, const async_reactor_options_t *options) {

@@ -59,7 +59,3 @@ void async__connection_move(async_stream_t *to, async_stream_t *from) {
     from->ops = NULL;
     *socket_of(from) = (async__socket_t){0};
 }
-
-async_fd_t async__connection_descriptor(const async__socket_t *socket) {
-    return async__socket_is_closed((async__socket_t *)socket) ? -1 : socket->fd;
-}

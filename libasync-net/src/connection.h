@@ -35,6 +35,5 @@ async_poll_t async__connect_drop(async_future_t *future, async_stream_t *out,
                                  async__release_t *release, async_context_t *cx);
 
 void async__connection_move(async_stream_t *to, async_stream_t *from);
-async_fd_t async__connection_descriptor(const async__socket_t *socket);
 
 #endif

@@ -11,7 +11,7 @@
 #define SPACE " \t\r\n"
 
 static bool is_valid(const char *host, size_t length) {
-    if (length == 0 || length >= ASYNC_HOST_SIZE) return false;
+    if (length == 0 || length >= ASYNC_HOST_NAME_SIZE) return false;
     for (size_t i = 0; i < length; i++)
         if ((unsigned char)host[i] <= ' ' || strchr("[]\x7f", host[i])) return false;
     return true;
@@ -20,7 +20,7 @@ static bool is_valid(const char *host, size_t length) {
 bool async__host_is_valid(const char *host) { return host && is_valid(host, strlen(host)); }
 
 bool async__host_read_numeric(const char *host, async_address_t *address) {
-    char text[ASYNC_HOST_SIZE + sizeof "[]:0"];
+    char text[ASYNC_HOST_NAME_SIZE + sizeof "[]:0"];
     (void)snprintf(text, sizeof text, strchr(host, ':') ? "[%s]:0" : "%s:0", host);
     return async_address_parse(address, text) == 0;
 }

@@ -5,7 +5,8 @@
 
 #include <libasync/resolver.h>
 
-/* Whether `host`, which may be NULL, is fit to be looked up. It then fits in ASYNC_HOST_SIZE. */
+/* Whether `host`, which may be NULL, is fit to be looked up. It then fits in ASYNC_HOST_NAME_SIZE.
+ */
 bool async__host_is_valid(const char *host);
 
 /* Whether a valid `host` is an address in writing. If so, it is stored, with port 0. */

@@ -25,4 +25,8 @@ int async_pipe_adopt(async_pipe_t *pipe, async_fd_t fd) {
     return error;
 }
 
+async_fd_t async_pipe_descriptor(const async_pipe_t *pipe) {
+    return socket_descriptor(&pipe->socket_);
+}
+
 async_close_t async_pipe_close(async_pipe_t *pipe) { return async__socket_close(&pipe->socket_); }

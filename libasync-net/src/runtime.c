@@ -1,29 +1,35 @@
 /* SPDX-License-Identifier: MIT */
-/* The runtime. Its `executor` is NULL after a failed initialisation and once it is abandoned. */
+/* The runtime. Its `executor` is the first member of its local executor or of its pool. */
 #include <libasync/internal/backend.h>
 #include <libasync/runtime.h>
+
+static int refuse(async_executor_t *executor, async_task_t *task, async_waker_t *after) {
+    (void)executor, (void)task, (void)after;
+    return ASYNC_ESHUTDOWN;
+}
+
+/* The executor's, after a failed initialisation and once the runtime is abandoned. */
+static const async_executor_ops_t absent_ops = {.admit = refuse};
 
 static void start_local(async_runtime_t *runtime) {
     async_timers_init(&runtime->timers_, &runtime->reactor.park);
     async_timers_batch_clock_reads(&runtime->timers_);
     async_local_init(&runtime->local_, &runtime->timers_.park);
-    runtime->executor = &runtime->local_.executor;
 }
 
 static int start_pool(async_runtime_t *runtime, const async_runtime_options_t *options) {
     int error = async_pool_init(&runtime->pool_, options->workers, options->worker_count,
                                 &runtime->reactor.park);
-    if (error)
-        async_reactor_close(&runtime->reactor);
-    else
-        runtime->executor = &runtime->pool_.executor;
+    if (!error) return 0;
+    async_reactor_close(&runtime->reactor);
+    runtime->executor.ops = &absent_ops;
     return error;
 }
 
 int async_runtime_init(async_runtime_t *runtime, const async_runtime_options_t *options) {
     static const async_runtime_options_t defaults = {0};
     if (!options) options = &defaults;
-    runtime->executor = NULL;
+    runtime->executor.ops = &absent_ops;
     runtime->pooled_ = options->worker_count > 0;
     int error = async_reactor_init(&runtime->reactor, &options->reactor);
     if (error) return error;
@@ -37,13 +43,13 @@ async_timers_t *async_runtime_timers(async_runtime_t *runtime) {
 }
 
 int async_runtime_run(async_runtime_t *runtime) {
-    if (!runtime->executor) return ASYNC_ESHUTDOWN;
+    if (runtime->executor.ops == &absent_ops) return ASYNC_ESHUTDOWN;
     return runtime->pooled_ ? async_pool_wait_idle(&runtime->pool_, ASYNC_FOREVER)
                             : async_local_run(&runtime->local_);
 }
 
 int async_runtime_block_on(async_runtime_t *runtime, async_future_t *future) {
-    if (!runtime->executor) return ASYNC_ESHUTDOWN;
+    if (runtime->executor.ops == &absent_ops) return ASYNC_ESHUTDOWN;
     return runtime->pooled_ ? async_pool_block_on(&runtime->pool_, future)
                             : async_local_block_on(&runtime->local_, future);
 }
@@ -76,5 +82,5 @@ int async_runtime_close(async_runtime_t *runtime, int64_t timeout_ns) {
 void async_runtime_abandon(async_runtime_t *runtime) {
     if (runtime->reactor.backend_) runtime->reactor.backend_->close(&runtime->reactor);
     runtime->reactor = (async_reactor_t){0};
-    runtime->executor = NULL;
+    runtime->executor.ops = &absent_ops;
 }

@@ -65,4 +65,8 @@ int async__reactor_attach(async_reactor_t *reactor, async__socket_t *socket);
 async_poll_t async__reactor_forget(async_reactor_t *reactor, async_waiter_t *waiter,
                                    async_context_t *cx);
 
+static inline async_fd_t socket_descriptor(const async__socket_t *socket) {
+    return async__socket_is_closed((async__socket_t *)socket) ? -1 : socket->fd;
+}
+
 #endif

@@ -13,6 +13,10 @@ int async_tcp_listener_adopt(async_tcp_listener_t *listener, async_fd_t fd) {
     return async__os_adopt(&listener->socket_, fd, ASYNC__KIND_TCP_LISTENER);
 }
 
+async_fd_t async_tcp_listener_descriptor(const async_tcp_listener_t *listener) {
+    return socket_descriptor(&listener->socket_);
+}
+
 int async_tcp_listener_address(async_tcp_listener_t *listener, async_address_t *address) {
     return async__socket_address(&listener->socket_, false, address);
 }
@@ -63,9 +67,7 @@ async_tcp_t async_tcp_take(async_tcp_t *tcp) {
     return taken;
 }
 
-async_fd_t async_tcp_descriptor(const async_tcp_t *tcp) {
-    return async__connection_descriptor(&tcp->socket_);
-}
+async_fd_t async_tcp_descriptor(const async_tcp_t *tcp) { return socket_descriptor(&tcp->socket_); }
 
 int async_tcp_local_address(async_tcp_t *tcp, async_address_t *address) {
     return async__socket_address(&tcp->socket_, false, address);

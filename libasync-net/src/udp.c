@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#include "os.h"
 #include "socket.h"
 
 int async_udp_bind(async_udp_t *udp, async_reactor_t *reactor, async_address_t address,
@@ -6,6 +7,12 @@ int async_udp_bind(async_udp_t *udp, async_reactor_t *reactor, async_address_t a
     async__endpoint_t endpoint = {ASYNC__KIND_UDP, address, NULL, options};
     return async__socket_create(&udp->socket_, reactor, endpoint);
 }
+
+int async_udp_adopt(async_udp_t *udp, async_fd_t fd) {
+    return async__os_adopt(&udp->socket_, fd, ASYNC__KIND_UDP);
+}
+
+async_fd_t async_udp_descriptor(const async_udp_t *udp) { return socket_descriptor(&udp->socket_); }
 
 int async_udp_connect(async_udp_t *udp, async_address_t peer) {
     if (async__socket_is_closed(&udp->socket_)) return ASYNC_ECLOSED;

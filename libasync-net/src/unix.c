@@ -10,6 +10,14 @@ int async_unix_listen(async_unix_listener_t *listener, async_reactor_t *reactor,
     return async__socket_create(&listener->socket_, reactor, endpoint);
 }
 
+int async_unix_listener_adopt(async_unix_listener_t *listener, async_fd_t fd) {
+    return async__os_adopt(&listener->socket_, fd, ASYNC__KIND_UNIX_LISTENER);
+}
+
+async_fd_t async_unix_listener_descriptor(const async_unix_listener_t *listener) {
+    return socket_descriptor(&listener->socket_);
+}
+
 async_close_t async_unix_listener_close(async_unix_listener_t *listener) {
     return async__socket_close(&listener->socket_);
 }
@@ -66,7 +74,7 @@ async_unix_t async_unix_take(async_unix_t *connection) {
 }
 
 async_fd_t async_unix_descriptor(const async_unix_t *connection) {
-    return async__connection_descriptor(&connection->socket_);
+    return socket_descriptor(&connection->socket_);
 }
 
 async_close_t async_unix_close(async_unix_t *connection) {

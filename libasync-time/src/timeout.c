@@ -43,6 +43,6 @@ async_timeout_t async_timeout(int64_t duration_ns, async_future_t *child) {
     return ASYNC_NEW(async_timeout_t, .child_ = child, .sleep_ = async_sleep(duration_ns));
 }
 
-async_timeout_t async_timeout_at(int64_t deadline_ns, async_future_t *child) {
+async_timeout_t async_timeout_until(int64_t deadline_ns, async_future_t *child) {
     return ASYNC_NEW(async_timeout_t, .child_ = child, .sleep_ = async_sleep_until(deadline_ns));
 }

@@ -27,8 +27,7 @@ def foreign_includes(include: Path, flags: list[str]) -> Iterator[str]:
 
 def compile_failures(include: Path, flags: list[str], cxx: list[str]) -> Iterator[str]:
     compilers = [[*CC, "-xc", "-std=c11", *WARNINGS]]
-    # To g++, a function with a struct's tag for its name, like stat(), shadows a constructor.
-    compilers += [[name, "-xc++", "-std=c++11", *WARNINGS, "-Wno-shadow"] for name in cxx]
+    compilers += [[name, "-xc++", "-std=c++11", *WARNINGS] for name in cxx]
     with tempfile.TemporaryDirectory() as scratch:
         sources = []
         for header in headers_in(include):

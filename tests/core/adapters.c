@@ -247,7 +247,8 @@ TEST(the_nearest_binding_is_seen_and_not_by_a_sibling) {
     async_bind_t inner = async_bind(&key, &values[0], &near.future);
     async_future_t *pair[] = {&inner.future, &sibling.future};
     async_join_node_t nodes[2];
-    async_join_many_t both = async_join_many(async_futures_from(pair, 2), nodes, ASYNC_JOIN_ALL);
+    async_join_many_t both =
+        async_join_many(async_futures_pointers(pair, 2), nodes, ASYNC_JOIN_ALL);
     async_bind_t middle = async_bind(&key, &values[1], &both.future);
     async_bind_t outer = async_bind(&other_key, &values[2], &middle.future);
     assert_pending(outer, &spy.cx);

@@ -130,7 +130,7 @@ TEST(a_spent_budget_wakes_the_task) {
 TEST(lists_of_futures_keep_their_order) {
     async_map_t array[3];
     async_future_t *pointers[] = {&array[0].future, &array[1].future, &array[2].future};
-    async_futures_t lists[] = {async_futures_array(array, 3), async_futures_from(pointers, 3),
+    async_futures_t lists[] = {async_futures_array(array, 3), async_futures_pointers(pointers, 3),
                                async_futures3(pointers[0], pointers[1], pointers[2])};
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         assert_int_equal(lists[list].count, 3);

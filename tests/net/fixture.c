@@ -58,7 +58,7 @@ static void open_network(void) {
         exit(77); /* NOLINT(concurrency-mt-unsafe): Meson's code for a skip */
     }
     assert_int_equal(error, 0);
-    net_executor = runtime.executor;
+    net_executor = &runtime.executor;
     net_timers = async_runtime_timers(&runtime);
     hand->reactor = &runtime.reactor;
 }

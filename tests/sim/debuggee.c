@@ -85,7 +85,7 @@ int main(void) {
     async_runtime_options_t options = {.workers = workers, .worker_count = 1};
     async_sleep_t last = async_sleep(ASYNC_MS(1));
     if (async_runtime_init(&pooled, &options)) return 1;
-    spawn_waiters(pooled.executor);
+    spawn_waiters(&pooled.executor);
     if (async_runtime_block_on(&pooled, &last.future)) return 1;
     stop_here();
     async_runtime_dump(&pooled, &printer);

@@ -144,7 +144,8 @@ TEST(locals_reach_the_child_and_no_other_task) {
 
 TEST(an_empty_join_is_ready) {
     begin(ASYNC_JOIN_ALL);
-    join = async_join_parallel(&local.executor, async_futures_from(NULL, 0), NULL, ASYNC_JOIN_ALL);
+    join =
+        async_join_parallel(&local.executor, async_futures_pointers(NULL, 0), NULL, ASYNC_JOIN_ALL);
     async_join_parallel_t dropped = join;
     assert_ready(join, &spy.cx, 0);
     assert_int_equal(join.out, 0);

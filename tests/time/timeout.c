@@ -29,7 +29,7 @@ TEST(the_child_wins_up_to_a_tie) {
             pass(100);
             async_sleep_t child = async_sleep(child_ns);
             async_timeout_t timeout =
-                at ? async_timeout_at(110, &child.future) : async_timeout(10, &child.future);
+                at ? async_timeout_until(110, &child.future) : async_timeout(10, &child.future);
             assert_int_equal(async_local_block_on(&local, &timeout.future),
                              child_ns <= 10 ? 0 : ASYNC_ETIMEDOUT);
             assert_int_equal(child.error, child_ns <= 10 ? 0 : ASYNC_ECANCELED);

@@ -28,7 +28,7 @@ static void probe_unpark(async_park_t *park) {
 
 static async_context_t *start_probed(void) {
     static const async_park_ops_t ops = {probe_now, probe_park, probe_unpark};
-    probe.park = (async_park_t){.ops = &ops, .reactor = (struct async_reactor *)(void *)&probe};
+    probe.park = (async_park_t){.ops = &ops, .reactor = (async_reactor_t *)(void *)&probe};
     probe.now_ns = probe.reads = probe.unparks = probe.error = 0;
     return start_over(&probe.park);
 }

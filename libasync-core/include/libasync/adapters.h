@@ -21,7 +21,7 @@ ASYNC__API async_future_t async__ready_header(int error);
 #define ASYNC_READY_WITH(type, value) ((type){.future = async__ready_header(0), .out = (value)})
 
 /** See async_ready(). */
-typedef struct async_ready {
+typedef struct async_ready_t {
     ASYNC_FUTURE_VOID;
 } async_ready_t;
 
@@ -29,7 +29,7 @@ typedef struct async_ready {
 ASYNC__API ASYNC__MUST_USE async_ready_t async_ready(int error);
 
 /** See async_pending(). */
-typedef struct async_pending {
+typedef struct async_pending_t {
     ASYNC_FUTURE_VOID;
 } async_pending_t;
 
@@ -37,7 +37,7 @@ typedef struct async_pending {
 ASYNC__API ASYNC__MUST_USE async_pending_t async_pending(void);
 
 /** See async_yield(). */
-typedef struct async_yield {
+typedef struct async_yield_t {
     ASYNC_FUTURE_VOID;
 } async_yield_t;
 
@@ -48,7 +48,7 @@ ASYNC__API ASYNC__MUST_USE async_yield_t async_yield(void);
 typedef int async_poll_callback_t(void *data, async_context_t *cx);
 
 /** See async_poll_fn(). */
-typedef struct async_poll_fn {
+typedef struct async_poll_fn_t {
     ASYNC_FUTURE_VOID;
     async_poll_callback_t *poll_;
     void (*drop_)(void *data);
@@ -63,7 +63,7 @@ ASYNC__API ASYNC__MUST_USE async_poll_fn_t async_poll_fn(async_poll_callback_t *
 typedef int async_map_callback_t(async_future_t *child, void *data);
 
 /** See async_map(). */
-typedef struct async_map {
+typedef struct async_map_t {
     ASYNC_FUTURE_VOID;
     async_future_t *child_;
     async_map_callback_t *map_;
@@ -78,7 +78,7 @@ ASYNC__API ASYNC__MUST_USE async_map_t async_map(async_future_t *child, async_ma
 typedef async_future_t *async_then_callback_t(async_future_t *first, void *data);
 
 /** See async_and_then(). */
-typedef struct async_and_then {
+typedef struct async_and_then_t {
     ASYNC_FUTURE_VOID;
     async_future_t *child_;
     async_then_callback_t *then_;
@@ -95,7 +95,7 @@ ASYNC__API ASYNC__MUST_USE async_and_then_t async_and_then(async_future_t *first
                                                            async_then_callback_t *then, void *data);
 
 /** See async_shield(). */
-typedef struct async_shield {
+typedef struct async_shield_t {
     ASYNC_FUTURE_VOID;
     async_future_t *child_;
 } async_shield_t;
@@ -112,7 +112,7 @@ typedef struct async__binding {
 /** @endcond */
 
 /** See async_bind(). */
-typedef struct async_bind {
+typedef struct async_bind_t {
     ASYNC_FUTURE_VOID;
     async_future_t *child_;
     async__binding_t binding_;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /** @file
- * Attributes, units of time and the building blocks that public structs embed.
+ * The version, units of time and the building blocks that public structs embed.
  *
  * Names that start with `async__` or `ASYNC__`, and members that end in `_`, are private.
  */
@@ -10,6 +10,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#define ASYNC_VERSION "1.0.0" /**< The release of these headers. */
+#define ASYNC_VERSION_MAJOR 1 /**< Its first number, which is that of the SONAMEs. */
+#define ASYNC_VERSION_MINOR 0 /**< Its second, which grows with the API. */
+#define ASYNC_VERSION_PATCH 0 /**< Its third. */
 
 /** 1 on a target with an operating system and threads; 0 on bare metal and WebAssembly. */
 #if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
@@ -92,6 +97,17 @@ typedef struct async__list {
     async__link_t *first, *last;
 } async__list_t;
 /** @endcond */
+
+/** What tasks are spawned on: see executor.h. */
+typedef struct async_executor_t async_executor_t;
+/** A task: see task.h. */
+typedef struct async_task_t async_task_t;
+/** A group of tasks: see group.h. */
+typedef struct async_group_t async_group_t;
+/** A timer queue: see timers.h, in libasync-time. */
+typedef struct async_timers_t async_timers_t;
+/** An I/O driver: see reactor.h, in libasync-net. */
+typedef struct async_reactor_t async_reactor_t;
 
 /** The `type` whose `member` is at `pointer`. */
 #define ASYNC_CONTAINER_OF(pointer, type, member) \

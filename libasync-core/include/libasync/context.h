@@ -15,11 +15,11 @@ ASYNC__BEGIN_DECLS
 #define ASYNC_BUDGET 128
 
 /** Passed to every poll and drop. A future that needs an absent driver fails and names it. */
-typedef struct async_context {
-    async_waker_t waker;             /**< Wake this to be polled again. Clone it to keep it. */
-    struct async_timers *timers;     /**< The timer queue, or NULL. */
-    struct async_reactor *reactor;   /**< The I/O driver, or NULL. */
-    struct async_executor *executor; /**< The executor that runs this task, or NULL. */
+typedef struct async_context_t {
+    async_waker_t waker;        /**< Wake this to be polled again. Clone it to keep it. */
+    async_timers_t *timers;     /**< The timer queue, or NULL. */
+    async_reactor_t *reactor;   /**< The I/O driver, or NULL. */
+    async_executor_t *executor; /**< The executor that runs this task, or NULL. */
     const struct async__binding *locals_;
     uint32_t budget; /**< Operations left in this poll. `UINT32_MAX` is never used up. */
     ASYNC__SPARE(3)

@@ -17,14 +17,14 @@
 ASYNC__BEGIN_DECLS
 
 /** Where lines of text go. Zeroed, they go to standard error, on a target that has one. */
-typedef struct async_writer {
+typedef struct async_writer_t {
     /** Takes one line, with no newline, for the length of the call. It runs under no lock. */
     void (*line)(void *data, const char *line);
     void *data; /**< Passed to it. */
 } async_writer_t;
 
 /** What an executor has done since it was made. Each count wraps round. */
-typedef struct async_counters {
+typedef struct async_counters_t {
     size_t polls; /**< Turns given to tasks, for polls and for drops. */
     size_t wakes; /**< Wakes of its tasks, even those that were awake already. */
     size_t parks; /**< Times that a thread of it went to sleep. */

@@ -12,8 +12,9 @@
 
 ASYNC__BEGIN_DECLS
 
-/** The library's codes. Common system errors are reported as these on every platform. */
-enum async_error {
+/** The library's codes, which calls return as an `int`. Common system errors are reported as these
+ * on every platform. */
+typedef enum async_error_t {
     ASYNC_ECANCELED = -1,      /**< Dropped, with no effect beyond the progress reported. */
     ASYNC_EINPROGRESS = -2,    /**< The future or task has not finished. */
     ASYNC_ETIMEDOUT = -3,      /**< A time limit passed. */
@@ -46,7 +47,7 @@ enum async_error {
     ASYNC_ENOTCONN = -30,      /**< The socket is not connected. */
     ASYNC_EUNREACHABLE = -31,  /**< There is no route to the host or network. */
     ASYNC_ENOTFOUND = -32      /**< The name does not exist. */
-};
+} async_error_t;
 
 /** The code for a system error (`errno`, or a Windows code) that has no name above. */
 #define ASYNC_EOS(number) (-1000 - (number))

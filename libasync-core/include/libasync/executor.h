@@ -16,11 +16,8 @@
 
 ASYNC__BEGIN_DECLS
 
-/** What tasks are spawned on. */
-typedef struct async_executor async_executor_t;
-
 /** What an executor implements. */
-typedef struct async_executor_ops {
+typedef struct async_executor_ops_t {
     /** The target of its tasks' wakers. Set `mark`, to queue the task whose address is the tag. */
     async_wake_target_t wake;
     /**
@@ -37,7 +34,7 @@ typedef struct async_executor_ops {
 } async_executor_ops_t;
 
 /** What tasks are spawned on. */
-struct async_executor {
+struct async_executor_t {
     const async_executor_ops_t *ops; /**< The implementation. */
 };
 

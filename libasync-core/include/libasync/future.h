@@ -30,16 +30,16 @@
 ASYNC__BEGIN_DECLS
 
 /** The answer to a poll or a drop. */
-typedef enum async_poll {
+typedef enum async_poll_t {
     ASYNC_PENDING, /**< Not yet. The waker of this call will be woken. */
     ASYNC_READY    /**< Finished: `error` is set, and nothing refers to the future. */
 } async_poll_t;
 
 /** The header that every future starts with. */
-typedef struct async_future async_future_t;
+typedef struct async_future_t async_future_t;
 
 /** The constant part of a future's type. ASYNC_LEAF() and ASYNC_FN() define it. */
-typedef struct async_future_ops {
+typedef struct async_future_ops_t {
     async_poll_t (*poll)(async_future_t *future, async_context_t *cx); /**< Never blocks. */
     async_poll_t (*drop)(async_future_t *future, async_context_t *cx); /**< Polled, too. */
     const char *name;                                                  /**< The type's name. */
@@ -49,7 +49,7 @@ typedef struct async_future_ops {
 } async_future_ops_t;
 
 /** The header that every future starts with. */
-struct async_future {
+struct async_future_t {
     const async_future_ops_t *ops; /**< NULL in a zeroed slot. */
     int error;                     /**< ASYNC_EINPROGRESS, then 0 or a negative code. */
     uint32_t step; /**< 0 at first. A leaf may keep its own state here, short of `UINT32_MAX`. */
@@ -74,8 +74,8 @@ enum { ASYNC__INSIDE_NONE, ASYNC__INSIDE_ONE, ASYNC__INSIDE_MANY, ASYNC__INSIDE_
 
 #define ASYNC__INSIDE(type, member) \
     .inside_ = _Generic(&((type *)NULL)->member, async_future_t **: ASYNC__INSIDE_ONE,  \
-                        struct async_futures *: ASYNC__INSIDE_MANY,                     \
-                        struct async_task **: ASYNC__INSIDE_TASK),                      \
+                        struct async_futures_t *: ASYNC__INSIDE_MANY,                     \
+                        async_task_t **: ASYNC__INSIDE_TASK),                      \
     .inside_at_ = offsetof(type, member)
 
 #define ASYNC__OPS(type, on_poll, on_drop, ...)                                           \
@@ -88,8 +88,7 @@ enum { ASYNC__INSIDE_NONE, ASYNC__INSIDE_ONE, ASYNC__INSIDE_MANY, ASYNC__INSIDE_
     static const async_future_ops_t async__ops_##type = {                                 \
         .poll = async__poll_##type, .drop = async__drop_##type, .name = #type, __VA_ARGS__}
 
-struct async_futures;
-struct async_task;
+struct async_futures_t;
 
 #define ASYNC__FUTURE_INIT(ops) \
     { (ops), ASYNC_EINPROGRESS, 0 }

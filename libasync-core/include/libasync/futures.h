@@ -13,7 +13,7 @@
 ASYNC__BEGIN_DECLS
 
 /** Some futures, in order. */
-typedef struct async_futures {
+typedef struct async_futures_t {
     size_t count;   /**< How many. */
     size_t stride_; /* 0: they are in few_; 1: in pointers_; otherwise, this far apart in array_ */
     union {
@@ -30,7 +30,7 @@ ASYNC__API async_futures_t async_futures2(async_future_t *a, async_future_t *b);
 ASYNC__API async_futures_t async_futures3(async_future_t *a, async_future_t *b, async_future_t *c);
 
 /** `count` distinct futures of any types, through an array of pointers. */
-ASYNC__API async_futures_t async_futures_from(async_future_t *const *pointers, size_t count);
+ASYNC__API async_futures_t async_futures_pointers(async_future_t *const *pointers, size_t count);
 
 /** The first `count` elements of an array of one future type. */
 #define async_futures_array(array, count) \

@@ -16,15 +16,15 @@
 ASYNC__BEGIN_DECLS
 
 /** Flags for async_group(). */
-enum async_group_flag {
+typedef enum async_group_flag_t {
     /** The first child to fail aborts the group. */
     ASYNC_GROUP_FAIL_FAST = 1,
     /** Finished children are kept for async_group_next(), not released at once. */
     ASYNC_GROUP_COLLECT = 2
-};
+} async_group_flag_t;
 
 /** A set of tasks, and the future of their end. It stays put from the first spawn. */
-typedef struct async_group {
+struct async_group_t {
     ASYNC_FUTURE_VOID;
     const struct async__group_ops *task_ops_;
     async__lock_t lock_;
@@ -34,10 +34,10 @@ typedef struct async_group {
     async__list_t running_, finished_, waiters_;
     async_waiter_t waiter_;
     ASYNC__SPARE(2)
-} async_group_t;
+};
 
 /**
- * An empty group, with `flags` from async_group_flag. Awaiting it waits until every child has
+ * An empty group, with `flags` from async_group_flag_t. Awaiting it waits until every child has
  * finished and been released; then it takes no more, and its memory and theirs is free. `error` is
  * that of the first child to fail other than by being aborted.
  *
@@ -47,8 +47,7 @@ typedef struct async_group {
 ASYNC__API ASYNC__MUST_USE async_group_t async_group(unsigned flags);
 
 /** async_spawn_with() into `group`, with no hooks. The children may be on any executors. */
-ASYNC__API ASYNC__MUST_USE int async_group_spawn(async_group_t *group,
-                                                 struct async_executor *executor,
+ASYNC__API ASYNC__MUST_USE int async_group_spawn(async_group_t *group, async_executor_t *executor,
                                                  async_task_t *task, async_future_t *future);
 
 /** Aborts every child, and any that is spawned later. Callable from any thread. */
@@ -58,7 +57,7 @@ ASYNC__API void async_group_abort(async_group_t *group);
 ASYNC__API size_t async_group_length(async_group_t *group);
 
 /** `out` is a child that has finished. */
-typedef struct async_group_next {
+typedef struct async_group_next_t {
     ASYNC_FUTURE(async_task_t *);
     async_group_t *group_;
     async_waiter_t waiter_;

@@ -20,7 +20,7 @@
 ASYNC__BEGIN_DECLS
 
 /** When a join drops the children that are left. */
-typedef enum async_join_mode {
+typedef enum async_join_mode_t {
     ASYNC_JOIN_ALL,         /**< Never. */
     ASYNC_JOIN_FIRST_ERROR, /**< When one fails. */
     ASYNC_JOIN_FIRST_END    /**< When one ends, either way. */
@@ -37,7 +37,7 @@ typedef struct async__tally {
 /** @endcond */
 
 /** A join of a few futures. */
-typedef struct async_join {
+typedef struct async_join_t {
     ASYNC_FUTURE(size_t);
     async_futures_t children_;
     async__tally_t tally_;
@@ -48,14 +48,14 @@ ASYNC__API ASYNC__MUST_USE async_join_t async_join(async_futures_t children,
                                                    async_join_mode_t mode);
 
 /** What async_join_many() needs for one child. It takes no initialising. */
-typedef struct async_join_node {
-    struct async_join_many *join_;
-    struct async_join_node *next_;
+typedef struct async_join_node_t {
+    struct async_join_many_t *join_;
+    struct async_join_node_t *next_;
     bool queued_;
 } async_join_node_t;
 
 /** A join of any number of futures. */
-typedef struct async_join_many {
+typedef struct async_join_many_t {
     ASYNC_FUTURE(size_t);
     async_futures_t children_;
     async__tally_t tally_;

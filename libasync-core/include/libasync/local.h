@@ -19,7 +19,7 @@
 ASYNC__BEGIN_DECLS
 
 /** A single-thread executor. It stays put from its initialisation until it is closed. */
-typedef struct async_local {
+typedef struct async_local_t {
     async_executor_t executor; /**< Spawn on this. */
     async_park_t *park_;
 #if ASYNC__BOARD

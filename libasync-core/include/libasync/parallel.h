@@ -22,17 +22,17 @@
 ASYNC__BEGIN_DECLS
 
 /** What async_join_parallel() needs for one child. It takes no initialising. */
-typedef struct async_parallel_node {
+typedef struct async_parallel_node_t {
     async_future_t future_;
     async_future_t *child_;
-    struct async_join_parallel *join_;
+    struct async_join_parallel_t *join_;
     async_task_t task_;
 } async_parallel_node_t;
 
 /** See async_join_parallel(). */
-typedef struct async_join_parallel {
+typedef struct async_join_parallel_t {
     ASYNC_FUTURE(size_t);
-    struct async_executor *executor_;
+    async_executor_t *executor_;
     async_futures_t children_;
     async_parallel_node_t *nodes_;
     const struct async__binding *locals_;
@@ -52,12 +52,13 @@ typedef struct async_join_parallel {
  *
  * Dropped: aborts every child and waits for them. It still succeeds if all of them do.
  */
-ASYNC__API ASYNC__MUST_USE async_join_parallel_t
-async_join_parallel(struct async_executor *executor, async_futures_t children,
-                    async_parallel_node_t *nodes, async_join_mode_t mode);
+ASYNC__API ASYNC__MUST_USE async_join_parallel_t async_join_parallel(async_executor_t *executor,
+                                                                     async_futures_t children,
+                                                                     async_parallel_node_t *nodes,
+                                                                     async_join_mode_t mode);
 
 /** See async_run_on(). */
-typedef struct async_run_on {
+typedef struct async_run_on_t {
     ASYNC_FUTURE_VOID;
     async_future_t *child_;
     async_join_parallel_t join_;
@@ -71,7 +72,7 @@ typedef struct async_run_on {
  *
  * Dropped: aborts the child and waits for it. A late success is reported.
  */
-ASYNC__API ASYNC__MUST_USE async_run_on_t async_run_on(struct async_executor *executor,
+ASYNC__API ASYNC__MUST_USE async_run_on_t async_run_on(async_executor_t *executor,
                                                        async_future_t *child);
 
 ASYNC__END_DECLS

@@ -10,10 +10,10 @@
 ASYNC__BEGIN_DECLS
 
 /** A way to sleep and be roused. Embed it in the struct that implements it. */
-typedef struct async_park async_park_t;
+typedef struct async_park_t async_park_t;
 
 /** What a park implements. */
-typedef struct async_park_ops {
+typedef struct async_park_ops_t {
     /** Nanoseconds on a clock that is never negative and never goes back. */
     int64_t (*now)(async_park_t *park);
     /**
@@ -27,10 +27,10 @@ typedef struct async_park_ops {
 } async_park_ops_t;
 
 /** A way to sleep and be roused, with the drivers that it runs. */
-struct async_park {
-    const async_park_ops_t *ops;   /**< The implementation. */
-    struct async_timers *timers;   /**< For the contexts of the executor that uses it, or NULL. */
-    struct async_reactor *reactor; /**< Likewise. */
+struct async_park_t {
+    const async_park_ops_t *ops; /**< The implementation. */
+    async_timers_t *timers;      /**< For the contexts of the executor that uses it, or NULL. */
+    async_reactor_t *reactor;    /**< Likewise. */
     ASYNC__SPARE(1)
 };
 
@@ -46,7 +46,7 @@ static inline int async_park_wait(async_park_t *park, int64_t timeout_ns) {
 static inline void async_park_unpark(async_park_t *park) { park->ops->unpark(park); }
 
 /** What a board supplies to async_board_park_init(). */
-typedef struct async_board {
+typedef struct async_board_t {
     /** As async_park_ops_t::now. NULL on a board with no timers, where time stands at 0. */
     int64_t (*now)(void);
     /**
@@ -58,7 +58,7 @@ typedef struct async_board {
 } async_board_t;
 
 /** A tickless park for a single-core board, which only an interrupt can rouse. */
-typedef struct async_board_park {
+typedef struct async_board_park_t {
     async_park_t park; /**< Give this to an executor or a timer queue. */
     const async_board_t *board_;
     ASYNC__ATOMIC(uint32_t) unparked_;

@@ -17,7 +17,7 @@ ASYNC__BEGIN_DECLS
 typedef void async_select_handler_t(async_future_t *winner, void *data);
 
 /** `out` is the winner's index, or `SIZE_MAX` if there is none; `error` is the winner's. */
-typedef struct async_select {
+typedef struct async_select_t {
     ASYNC_FUTURE(size_t);
     size_t late; /**< Losers that succeeded while being dropped. async_succeeded() says which. */
     async_futures_t arms_;

@@ -18,7 +18,7 @@
 ASYNC__BEGIN_DECLS
 
 /** Equal slots over the caller's storage. */
-typedef struct async_slab {
+typedef struct async_slab_t {
     /** Spawn with these hooks a task that lies inside a slot, and its release gives the slot back.
      */
     async_task_hooks_t hooks;
@@ -39,7 +39,7 @@ typedef struct async_slab {
 ASYNC__API int async_slab_init(async_slab_t *slab, void *storage, size_t slot_size, size_t count);
 
 /** `out` is a slot. */
-typedef struct async_slab_acquire {
+typedef struct async_slab_acquire_t {
     ASYNC_FUTURE(void *);
     async_slab_t *slab_;
     async_waiter_t waiter_;

@@ -21,11 +21,8 @@
 
 ASYNC__BEGIN_DECLS
 
-/** A task. Zero it before its first spawn; it can be spawned again once it has finished. */
-typedef struct async_task async_task_t;
-
 /** Callbacks for any number of tasks, which it must outlive. Either may be NULL. */
-typedef struct async_task_hooks {
+typedef struct async_task_hooks_t {
     /** Runs on the executor when the future has ended, before the task counts as finished. */
     void (*complete)(async_task_t *task, void *data);
     /** Runs last, when the task has finished and its handle has ended. It may free the task. */
@@ -33,12 +30,15 @@ typedef struct async_task_hooks {
     void *data; /**< Passed to both. */
 } async_task_hooks_t;
 
-/** A task. It has no spare words, because there may be millions. */
-struct async_task {
-    async_future_t *future;          /**< What it runs. Read-only. */
-    struct async_executor *executor; /**< Where it runs. Read-only. */
-    async_task_t *next;              /**< The executor's, for its run queue. */
-    ASYNC__ATOMIC(uintptr_t) state;  /**< The executor's, for any purpose. */
+/**
+ * A task. Zero it before its first spawn; it can be spawned again once it has finished. It has no
+ * spare words, because there may be millions.
+ */
+struct async_task_t {
+    async_future_t *future;         /**< What it runs. Read-only. */
+    async_executor_t *executor;     /**< Where it runs. Read-only. */
+    async_task_t *next;             /**< The executor's, for its run queue. */
+    ASYNC__ATOMIC(uintptr_t) state; /**< The executor's, for any purpose. */
     async__lock_t lock_;
     ASYNC__ATOMIC(uint32_t) status_;
 #if ASYNC__BOARD
@@ -49,15 +49,15 @@ struct async_task {
     async__link_t live_;
     const async_task_hooks_t *hooks_;
     union {
-        struct async_task_join *join_;
-        struct async_group *group_;
+        struct async_task_join_t *join_;
+        async_group_t *group_;
     };
     async__link_t sibling_;
 };
 
 /** How to spawn. Zeroed members are the defaults. */
-typedef struct async_spawn_options {
-    struct async_group *group;       /**< The group that takes the handle. */
+typedef struct async_spawn_options_t {
+    async_group_t *group;            /**< The group that takes the handle. */
     const async_task_hooks_t *hooks; /**< Callbacks for the task's end. */
     bool detached;                   /**< Nobody takes the handle. Ignored with a group. */
 } async_spawn_options_t;
@@ -71,12 +71,12 @@ typedef struct async_spawn_options {
  * ASYNC_ECLOSED if the group has finished. After an error no hook runs, and the future is still the
  * caller's to drop.
  */
-ASYNC__API ASYNC__MUST_USE int async_spawn_with(struct async_executor *executor, async_task_t *task,
+ASYNC__API ASYNC__MUST_USE int async_spawn_with(async_executor_t *executor, async_task_t *task,
                                                 async_future_t *future,
                                                 const async_spawn_options_t *options);
 
 /** async_spawn_with() and the default options. */
-ASYNC__API ASYNC__MUST_USE int async_spawn(struct async_executor *executor, async_task_t *task,
+ASYNC__API ASYNC__MUST_USE int async_spawn(async_executor_t *executor, async_task_t *task,
                                            async_future_t *future);
 
 /**
@@ -99,7 +99,7 @@ ASYNC__API bool async_task_is_finished(async_task_t *task);
 ASYNC__API bool async_task_is_aborted(async_task_t *task);
 
 /** See async_task_join(). */
-typedef struct async_task_join {
+typedef struct async_task_join_t {
     ASYNC_FUTURE_VOID;
     async_task_t *task_;
     async_waker_t waker_;

@@ -14,7 +14,7 @@
 ASYNC__BEGIN_DECLS
 
 /** Room for one waker, and the memory of a wake that its owner has not seen yet. */
-typedef struct async_waker_slot {
+typedef struct async_waker_slot_t {
     async__lock_t lock_;
     bool woken_;
     async_waker_t waker_;
@@ -36,7 +36,7 @@ ASYNC__API bool async_waker_slot_wake(async_waker_slot_t *slot);
 ASYNC__API bool async_waker_slot_is_waiting(async_waker_slot_t *slot);
 
 /** A future's place in a wait list. Valid when zeroed; it stays put while registered. */
-typedef struct async_waiter {
+typedef struct async_waiter_t {
     async__link_t link_;
     async_waker_t waker_;
     ASYNC__ATOMIC(uintptr_t) place_;
@@ -46,7 +46,7 @@ typedef struct async_waiter {
  * Any number of waiters, in FIFO order. A wake with nobody waiting is not remembered, so register
  * first and check the awaited condition afterwards.
  */
-typedef struct async_wait_list {
+typedef struct async_wait_list_t {
     async__lock_t lock_;
     async__list_t waiters_;
     size_t length_;

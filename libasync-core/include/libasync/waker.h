@@ -20,16 +20,16 @@
 ASYNC__BEGIN_DECLS
 
 /** What a waker does. */
-typedef struct async_wake_target async_wake_target_t;
+typedef struct async_wake_target_t async_wake_target_t;
 
 /** Two words, passed by value. A zeroed waker does nothing. */
-typedef struct async_waker {
+typedef struct async_waker_t {
     const async_wake_target_t *target; /**< What to call, or NULL. */
     uintptr_t tag;                     /**< Passed to each of the target's hooks. */
 } async_waker_t;
 
 /** The hooks behind a waker. It must outlive its wakers, and any wake of them in flight. */
-struct async_wake_target {
+struct async_wake_target_t {
     /** Wakes. Never called under a lock of the library's. */
     void (*wake)(void *data, uintptr_t tag);
     /** For a counted waker: adds a reference. Never called under a lock. */

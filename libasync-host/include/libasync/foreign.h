@@ -4,7 +4,7 @@
  *
  *     static const async_foreign_ops_t ops = {.schedule = post_a_dispatch, .released = quit};
  *     int error = async_foreign_register(&foreign, &ops, loop);
- *     if (!error) error = async_spawn(foreign.executor, &task, &work.future);
+ *     if (!error) error = async_spawn(&foreign.executor, &task, &work.future);
  *
  * The library asks the loop for a dispatch when a task is awake, and never otherwise. Tasks have
  * timers and no reactor. Spawns and wakes may come from any thread; the calls below are for the
@@ -21,7 +21,7 @@
 ASYNC__BEGIN_DECLS
 
 /** What a loop supplies. Each callback is given the `data` of async_foreign_register(). */
-typedef struct async_foreign_ops {
+typedef struct async_foreign_ops_t {
     /**
      * Has the loop call async_foreign_dispatch() once, later, on its own thread. It is called from
      * any thread, and not again until that dispatch. It must not wait for the loop, call the
@@ -46,11 +46,13 @@ typedef struct async_foreign_ops {
 } async_foreign_ops_t;
 
 /** An executor in a foreign loop. It stays put from its registration until `released` is called. */
-typedef struct async_foreign {
-    async_executor_t *executor; /**< Spawn on this. Read-only. */
+typedef struct async_foreign_t {
+    ASYNC__EXTENSION union {
+        async_executor_t executor; /**< Spawn on this. */
+        async_local_t local_;
+    };
     const async_foreign_ops_t *ops_;
     void *data_;
-    async_local_t local_;
     async_park_t park_;
     ASYNC__ATOMIC(uint32_t) scheduled_;
     uint8_t phase_;

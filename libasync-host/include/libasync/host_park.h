@@ -13,7 +13,7 @@ ASYNC__BEGIN_DECLS
 ASYNC__API int64_t async_host_now(void);
 
 /** A park that puts its thread to sleep, on the clock of async_host_now(). It stays put. */
-typedef struct async_host_park {
+typedef struct async_host_park_t {
     async_park_t park; /**< Give this to an executor or a timer queue. */
     ASYNC__ATOMIC(uint32_t) state_;
     ASYNC__SPARE(3)

@@ -11,14 +11,14 @@
 ASYNC__BEGIN_DECLS
 
 /** The kind of an address. */
-typedef enum async_family {
+typedef enum async_family_t {
     ASYNC_NO_FAMILY = 0, /**< A zeroed address. */
     ASYNC_IPV4 = 4,      /**< The first four bytes count. */
     ASYNC_IPV6 = 6       /**< All sixteen do. */
 } async_family_t;
 
 /** A host and a port. */
-typedef struct async_address {
+typedef struct async_address_t {
     uint8_t bytes[16]; /**< In network order. */
     uint32_t scope;    /**< The interface number of a link-local IPv6 address, or 0. */
     uint16_t port;     /**< In host order. */
@@ -26,7 +26,7 @@ typedef struct async_address {
 } async_address_t;
 
 /** An address in writing. */
-typedef struct async_address_text {
+typedef struct async_address_text_t {
     char text[72]; /**< Ends with a NUL. */
 } async_address_text_t;
 

@@ -17,7 +17,7 @@ ASYNC__BEGIN_DECLS
 
 /** `out` is the number of bytes written so far. It and `unwritten` are valid after an error or a
  * drop. */
-typedef struct async_copy {
+typedef struct async_copy_t {
     ASYNC_CORO(uint64_t);
     async_slice_t unwritten; /**< Bytes in the buffer that were read and have not been written. */
     async_stream_t *from_, *to_;
@@ -40,7 +40,7 @@ ASYNC__API ASYNC__MUST_USE async_copy_t async_copy(async_stream_t *from, async_s
                                                    void *buffer, size_t size);
 
 /** See async_copy_both(). */
-typedef struct async_copy_both {
+typedef struct async_copy_both_t {
     ASYNC_FUTURE_VOID;
     async_copy_t a_to_b; /**< One direction's progress and error. */
     async_copy_t b_to_a; /**< The other's. */

@@ -14,7 +14,7 @@
 ASYNC__BEGIN_DECLS
 
 /** One end of a pipe. */
-typedef struct async_pipe {
+typedef struct async_pipe_t {
     async_stream_t stream; /**< Read or write this. */
     async__socket_t socket_;
 } async_pipe_t;
@@ -27,6 +27,9 @@ ASYNC__API ASYNC__MUST_USE int async_pipe_pair(async_pipe_t *reader, async_pipe_
  * or folder is ASYNC_EINVAL. After an error, `*pipe` is closed and `fd` is still the caller's.
  */
 ASYNC__API ASYNC__MUST_USE int async_pipe_adopt(async_pipe_t *pipe, async_fd_t fd);
+
+/** As async_tcp_descriptor(). */
+ASYNC__API async_fd_t async_pipe_descriptor(const async_pipe_t *pipe);
 
 /** See async_close_t. */
 ASYNC__API ASYNC__MUST_USE async_close_t async_pipe_close(async_pipe_t *pipe);

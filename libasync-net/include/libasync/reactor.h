@@ -11,22 +11,22 @@
 ASYNC__BEGIN_DECLS
 
 /** Room for one descriptor in the `poll` back end's set. It takes no initialising. */
-typedef struct async_poll_slot {
+typedef struct async_reactor_slot_t {
     void *words_[3];
-} async_poll_slot_t;
+} async_reactor_slot_t;
 
 /** How many slots the `poll` back end has when it is given none. */
 #define ASYNC_DEFAULT_POLL_SLOTS 1024
 
 /** How to make a reactor. Zero is the default. */
-typedef struct async_reactor_options {
+typedef struct async_reactor_options_t {
     /** `epoll`, `io_uring`, `kqueue` or `poll`; `auto` or NULL takes the best that works. */
     const char *backend;
     /**
      * For `poll`, borrowed until the reactor is closed: a slot for each socket and one more. Once
      * they are used up, the first operation on a further socket fails with ASYNC_EFULL.
      */
-    async_poll_slot_t *poll_slots;
+    async_reactor_slot_t *poll_slots;
     size_t poll_slot_count; /**< How many. */
     /** For `io_uring`: the most requests that one system call submits. 0 is 256. */
     uint16_t io_uring_entries;
@@ -39,7 +39,7 @@ typedef struct async_reactor_options {
 } async_reactor_options_t;
 
 /** An I/O driver. It stays put from its initialisation until it is closed. */
-typedef struct async_reactor {
+struct async_reactor_t {
     async_park_t park; /**< Give this to a timer queue or an executor. */
     const struct async__backend *backend_;
     /* The back end's. `fd_` is readable when a wait would return at once, or is -1. */
@@ -56,7 +56,7 @@ typedef struct async_reactor {
     size_t socket_count_;
     async__list_t releasing_;
     ASYNC__SPARE(8)
-} async_reactor_t;
+};
 
 /**
  * Opens a reactor; `options` may be NULL. Returns 0, ASYNC_ENOBACKEND if no back end of that name

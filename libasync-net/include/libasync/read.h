@@ -16,7 +16,7 @@
 ASYNC__BEGIN_DECLS
 
 /** `out` is the number of bytes read so far, and stays valid after an error or a drop. */
-typedef struct async_read_exact {
+typedef struct async_read_exact_t {
     ASYNC_FUTURE(size_t);
     async_read_t read_;
 } async_read_exact_t;
@@ -29,7 +29,7 @@ ASYNC__API ASYNC__MUST_USE async_read_exact_t async_read_exact(async_stream_t *s
                                                                size_t size);
 
 /** A stream with a buffer for what was read past a delimiter. */
-typedef struct async_reader {
+typedef struct async_reader_t {
     async_stream_t stream; /**< Reads take the buffered bytes first; writes pass through. */
     async_stream_t *inner_;
     char *buffer_;
@@ -45,7 +45,7 @@ ASYNC__API ASYNC__MUST_USE async_reader_t async_reader(async_stream_t *inner, vo
                                                        size_t size);
 
 /** `out` is the message with its delimiter, in the reader's buffer until that is next read. */
-typedef struct async_read_until {
+typedef struct async_read_until_t {
     ASYNC_FUTURE(async_slice_t);
     async_reader_t *reader_;
     const char *delimiter_;

@@ -19,26 +19,26 @@
 ASYNC__BEGIN_DECLS
 
 /** Room for the longest host name and its NUL. */
-#define ASYNC_HOST_SIZE 256
+#define ASYNC_HOST_NAME_SIZE 256
 
 /** The most addresses that one look-up yields. */
 #define ASYNC_MAX_ADDRESSES 16
 
 /** Room for one look-up. It takes no initialising, and is free when the resolver is closed. */
-typedef struct async_resolver_slot {
-    struct async_resolver *resolver_;
+typedef struct async_resolver_slot_t {
+    struct async_resolver_t *resolver_;
     async__link_t link_;
     async_blocking_job_t job_;
     async_waker_t waker_;
     int result_;
     bool abandoned_;
-    char host_[ASYNC_HOST_SIZE];
+    char host_[ASYNC_HOST_NAME_SIZE];
     async_address_t addresses_[ASYNC_MAX_ADDRESSES];
     ASYNC__SPARE(2)
 } async_resolver_slot_t;
 
 /** A resolver. It stays put from its initialisation until it is closed. */
-typedef struct async_resolver {
+typedef struct async_resolver_t {
     async_blocking_pool_t *pool_;
     async__lock_t lock_;
     bool closed_;
@@ -68,7 +68,7 @@ ASYNC__API ASYNC__MUST_USE int async_resolver_init(async_resolver_t *resolver,
 ASYNC__API int async_resolver_close(async_resolver_t *resolver, int64_t timeout_ns);
 
 /** `out` is how many addresses were stored: at least one, if this succeeded. */
-typedef struct async_resolve {
+typedef struct async_resolve_t {
     ASYNC_FUTURE(size_t);
     async_resolver_t *resolver_;
     const char *host_;
@@ -97,7 +97,7 @@ ASYNC__API ASYNC__MUST_USE async_resolve_t async_resolve(async_resolver_t *resol
                                                          size_t capacity);
 
 /** `out` is the new connection, which its owner must close. It is zeroed unless this succeeded. */
-typedef struct async_tcp_connect_host {
+typedef struct async_tcp_connect_host_t {
     ASYNC_FUTURE(async_tcp_t);
     async_socket_options_t options_;
     async_resolve_t resolve_;
@@ -118,7 +118,7 @@ async_tcp_connect_host(async_resolver_t *resolver, const char *host, uint16_t po
 
 /**
  * Splits `HOST:PORT` or `[IPV6]:PORT`, with any white space round it, into `host`, which has room
- * for `size` bytes, and `*port`. ASYNC_HOST_SIZE is always enough. It looks nothing up, and is
+ * for `size` bytes, and `*port`. ASYNC_HOST_NAME_SIZE is always enough. It looks nothing up, and is
  * callable from any thread. Returns 0, or ASYNC_EINVAL or ASYNC_EFULL with nothing changed.
  */
 ASYNC__API ASYNC__MUST_USE int async_address_split(const char *text, char *host, size_t size,

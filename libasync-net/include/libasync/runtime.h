@@ -12,7 +12,7 @@
  *     static async_pool_worker_t workers[4];
  *     async_runtime_options_t options = {.workers = workers, .worker_count = 4};
  *
- * Any thread may spawn on `runtime.executor` and wake its tasks, which ends its wait at once. The
+ * Any thread may spawn on `&runtime.executor` and wake its tasks, which ends its wait at once. The
  * calls below are for one thread at a time, and return ASYNC_EDEADLK from inside one of its tasks.
  */
 #ifndef LIBASYNC_RUNTIME_H
@@ -26,7 +26,7 @@
 ASYNC__BEGIN_DECLS
 
 /** How to make a runtime. Zero is the default. */
-typedef struct async_runtime_options {
+typedef struct async_runtime_options_t {
     async_reactor_options_t reactor; /**< Which back end. */
     async_pool_worker_t *workers;    /**< One for each thread, borrowed until it is closed. */
     size_t worker_count; /**< How many. With 0, tasks run on the thread that runs the runtime. */
@@ -34,17 +34,17 @@ typedef struct async_runtime_options {
 } async_runtime_options_t;
 
 /** A runtime. It stays put from its initialisation until it is closed. */
-typedef struct async_runtime {
-    async_executor_t *executor; /**< Spawn on this. */
-    async_reactor_t reactor;    /**< Its I/O driver. */
-    bool pooled_;
+typedef struct async_runtime_t {
     ASYNC__EXTENSION union {
+        async_executor_t executor; /**< Spawn on this. */
         ASYNC__EXTENSION struct {
-            async_timers_t timers_;
             async_local_t local_;
+            async_timers_t timers_;
         };
         async_pool_t pool_;
     };
+    async_reactor_t reactor; /**< Its I/O driver. */
+    bool pooled_;
     ASYNC__SPARE(8)
 } async_runtime_t;
 

@@ -26,10 +26,10 @@ ASYNC__BEGIN_DECLS
  * A subscription. It stays put from its initialisation until it is closed, and binds to the reactor
  * of its first wait. A zeroed one counts as closed.
  */
-typedef struct async_signal {
+typedef struct async_signal_t {
     async_stream_t stream_;
     async__socket_t socket_;
-    ASYNC__ATOMIC(struct async_signal *) next_;
+    ASYNC__ATOMIC(struct async_signal_t *) next_;
     async_fd_t bell_[2];
     int number_;
     ASYNC__SPARE(2)
@@ -45,7 +45,7 @@ typedef struct async_signal {
 ASYNC__API ASYNC__MUST_USE int async_signal_init(async_signal_t *signal, int number);
 
 /** See async_signal_wait(). */
-typedef struct async_signal_wait {
+typedef struct async_signal_wait_t {
     ASYNC_FUTURE_VOID;
     async_signal_t *signal_;
     async_read_t read_;
@@ -61,7 +61,7 @@ typedef struct async_signal_wait {
 ASYNC__API ASYNC__MUST_USE async_signal_wait_t async_signal_wait(async_signal_t *signal);
 
 /** See async_signal_close(). */
-typedef struct async_signal_close {
+typedef struct async_signal_close_t {
     ASYNC_FUTURE_VOID;
     async_signal_t *signal_;
     async_fd_t bell_[2];

@@ -18,7 +18,7 @@ ASYNC__BEGIN_DECLS
 typedef intptr_t async_fd_t;
 
 /** Options, set before the bind or connect. Accepted sockets inherit them. Zero is the default. */
-typedef struct async_socket_options {
+typedef struct async_socket_options_t {
     bool no_delay;      /**< Send small writes at once (`TCP_NODELAY`). */
     bool keep_alive;    /**< Probe an idle peer (`SO_KEEPALIVE`). */
     bool reuse_address; /**< Bind while connections of an earlier listener linger. */
@@ -38,7 +38,7 @@ typedef struct async__side {
 
 typedef struct async__socket {
     const struct async__network *network;
-    struct async_reactor *reactor;
+    async_reactor_t *reactor;
     async_fd_t fd;
     void *handle; /* a simulated network's, in place of a descriptor */
     async__lock_t lock;
@@ -66,7 +66,7 @@ typedef struct async__release {
  *
  * Dropped, even before its first poll: closes the socket all the same.
  */
-typedef struct async_close {
+typedef struct async_close_t {
     ASYNC_FUTURE_VOID;
     async__socket_t *socket_;
     async__release_t release_;

@@ -14,18 +14,18 @@
 ASYNC__BEGIN_DECLS
 
 /** Embed this in the struct that implements a stream. A zeroed one gives ASYNC_ECLOSED. */
-typedef struct async_stream {
-    const struct async_stream_ops *ops; /**< The implementation. */
+typedef struct async_stream_t {
+    const struct async_stream_ops_t *ops; /**< The implementation. */
 } async_stream_t;
 
 /** Some bytes to write. */
-typedef struct async_slice {
+typedef struct async_slice_t {
     const void *data; /**< The first. */
     size_t size;      /**< How many. */
 } async_slice_t;
 
 /** `out` is the number of bytes read: at least 1, or 0 at the end of the stream. */
-typedef struct async_read {
+typedef struct async_read_t {
     ASYNC_FUTURE(size_t);
     async_stream_t *stream; /**< What to read. */
     void *buffer;           /**< Where to. */
@@ -40,7 +40,7 @@ ASYNC__API ASYNC__MUST_USE async_read_t async_read(async_stream_t *stream, void 
                                                    size_t size);
 
 /** `out` is the number of bytes written: at least 1, unless there were none to write. */
-typedef struct async_write {
+typedef struct async_write_t {
     ASYNC_FUTURE(size_t);
     async_stream_t *stream;    /**< What to write to. */
     async_slice_t first;       /**< The bytes that come first. */
@@ -63,7 +63,7 @@ ASYNC__API ASYNC__MUST_USE async_write_t async_write_vectored(async_stream_t *st
                                                               size_t count);
 
 /** `out` is the number of bytes written so far, and stays valid after an error or a drop. */
-typedef struct async_write_all {
+typedef struct async_write_all_t {
     ASYNC_FUTURE(size_t);
     async_write_t write_;
 } async_write_all_t;
@@ -73,7 +73,7 @@ ASYNC__API ASYNC__MUST_USE async_write_all_t async_write_all(async_stream_t *str
                                                              const void *data, size_t size);
 
 /** See async_flush(). */
-typedef struct async_flush {
+typedef struct async_flush_t {
     ASYNC_FUTURE_VOID;
     async_stream_t *stream; /**< What to flush. */
 } async_flush_t;
@@ -85,7 +85,7 @@ typedef struct async_flush {
 ASYNC__API ASYNC__MUST_USE async_flush_t async_flush(async_stream_t *stream);
 
 /** See async_shutdown(). */
-typedef struct async_shutdown {
+typedef struct async_shutdown_t {
     ASYNC_FUTURE_VOID;
     async_stream_t *stream; /**< What to shut. */
 } async_shutdown_t;
@@ -101,7 +101,7 @@ ASYNC__API ASYNC__MUST_USE async_shutdown_t async_shutdown(async_stream_t *strea
  * `out` and `error` as a leaf would. Sizes are never 0. A stream that can be Ready without end
  * calls async_context_spend().
  */
-typedef struct async_stream_ops {
+typedef struct async_stream_ops_t {
     async_poll_t (*read)(async_read_t *read, async_context_t *cx);    /**< Polls a read. */
     async_poll_t (*write)(async_write_t *write, async_context_t *cx); /**< Polls a write. */
     /** Polls a half-close. NULL gives ASYNC_ENOTSUP. */

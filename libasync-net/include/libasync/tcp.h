@@ -20,13 +20,13 @@
 ASYNC__BEGIN_DECLS
 
 /** A connection. */
-typedef struct async_tcp {
+typedef struct async_tcp_t {
     async_stream_t stream; /**< Read and write this. */
     async__socket_t socket_;
 } async_tcp_t;
 
 /** A listening socket. */
-typedef struct async_tcp_listener {
+typedef struct async_tcp_listener_t {
     async__socket_t socket_;
 } async_tcp_listener_t;
 
@@ -35,13 +35,15 @@ typedef struct async_tcp_listener {
  * and `options` may be NULL. After an error, the listener is closed.
  */
 ASYNC__API ASYNC__MUST_USE int async_tcp_listen(async_tcp_listener_t *listener,
-                                                struct async_reactor *reactor,
-                                                async_address_t address,
+                                                async_reactor_t *reactor, async_address_t address,
                                                 const async_socket_options_t *options);
 
 /** As async_tcp_adopt(), for a socket that is listening, such as one that a supervisor passed. */
 ASYNC__API ASYNC__MUST_USE int async_tcp_listener_adopt(async_tcp_listener_t *listener,
                                                         async_fd_t fd);
+
+/** As async_tcp_descriptor(). */
+ASYNC__API async_fd_t async_tcp_listener_descriptor(const async_tcp_listener_t *listener);
 
 /** Stores the address that `listener` is bound to. Returns 0 or an error. */
 ASYNC__API int async_tcp_listener_address(async_tcp_listener_t *listener, async_address_t *address);
@@ -50,7 +52,7 @@ ASYNC__API int async_tcp_listener_address(async_tcp_listener_t *listener, async_
 ASYNC__API ASYNC__MUST_USE async_close_t async_tcp_listener_close(async_tcp_listener_t *listener);
 
 /** `out` is the new connection, which its owner must close. It is zeroed unless this succeeded. */
-typedef struct async_tcp_accept {
+typedef struct async_tcp_accept_t {
     ASYNC_FUTURE(async_tcp_t);
     async_tcp_listener_t *listener_;
 } async_tcp_accept_t;
@@ -65,7 +67,7 @@ typedef struct async_tcp_accept {
 ASYNC__API ASYNC__MUST_USE async_tcp_accept_t async_tcp_accept(async_tcp_listener_t *listener);
 
 /** `out` is the new connection, which its owner must close. It is closed unless this succeeded. */
-typedef struct async_tcp_connect {
+typedef struct async_tcp_connect_t {
     ASYNC_FUTURE(async_tcp_t);
     async_address_t address_;
     async_socket_options_t options_;
@@ -92,8 +94,7 @@ ASYNC__API ASYNC__MUST_USE int async_tcp_adopt(async_tcp_t *tcp, async_fd_t fd);
  */
 ASYNC__API ASYNC__MUST_USE async_tcp_t async_tcp_take(async_tcp_t *tcp);
 
-/** The system's descriptor, to set options on; -1 if it is closed. Never read, write or close it.
- */
+/** The system's descriptor, or -1 if it has none. Set options on it; never use or close it. */
 ASYNC__API async_fd_t async_tcp_descriptor(const async_tcp_t *tcp);
 
 /** Stores this end's address. Returns 0 or an error. */

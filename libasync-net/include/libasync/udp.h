@@ -19,7 +19,7 @@
 ASYNC__BEGIN_DECLS
 
 /** A datagram socket. */
-typedef struct async_udp {
+typedef struct async_udp_t {
     async__socket_t socket_;
 } async_udp_t;
 
@@ -27,7 +27,7 @@ typedef struct async_udp {
  * Binds to `address`, where port 0 picks a free one. `reactor` says on which network, and `options`
  * may be NULL; those for TCP are ignored. After an error, the socket is closed.
  */
-ASYNC__API ASYNC__MUST_USE int async_udp_bind(async_udp_t *udp, struct async_reactor *reactor,
+ASYNC__API ASYNC__MUST_USE int async_udp_bind(async_udp_t *udp, async_reactor_t *reactor,
                                               async_address_t address,
                                               const async_socket_options_t *options);
 
@@ -37,11 +37,17 @@ ASYNC__API ASYNC__MUST_USE int async_udp_bind(async_udp_t *udp, struct async_rea
  */
 ASYNC__API ASYNC__MUST_USE int async_udp_connect(async_udp_t *udp, async_address_t peer);
 
+/** As async_tcp_adopt(), for a datagram socket that is bound. */
+ASYNC__API ASYNC__MUST_USE int async_udp_adopt(async_udp_t *udp, async_fd_t fd);
+
+/** As async_tcp_descriptor(): for broadcast, multicast and the like. */
+ASYNC__API async_fd_t async_udp_descriptor(const async_udp_t *udp);
+
 /** Stores the address that `udp` is bound to. Returns 0 or an error. */
 ASYNC__API int async_udp_local_address(async_udp_t *udp, async_address_t *address);
 
 /** See async_udp_send_to(). */
-typedef struct async_udp_send {
+typedef struct async_udp_send_t {
     ASYNC_FUTURE_VOID;
     async_udp_t *udp_;
     const void *data_;
@@ -61,7 +67,7 @@ ASYNC__API ASYNC__MUST_USE async_udp_send_t async_udp_send(async_udp_t *udp, con
                                                            size_t size);
 
 /** `out` is the number of bytes stored; 0 is an empty datagram. */
-typedef struct async_udp_receive {
+typedef struct async_udp_receive_t {
     ASYNC_FUTURE(size_t);
     async_address_t from; /**< The sender. */
     bool truncated;       /**< The datagram was longer than the buffer, and the rest is lost. */

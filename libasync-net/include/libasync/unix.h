@@ -12,13 +12,13 @@
 ASYNC__BEGIN_DECLS
 
 /** A connection. */
-typedef struct async_unix {
+typedef struct async_unix_t {
     async_stream_t stream; /**< Read and write this. */
     async__socket_t socket_;
 } async_unix_t;
 
 /** A listening socket. */
-typedef struct async_unix_listener {
+typedef struct async_unix_listener_t {
     async__socket_t socket_;
 } async_unix_listener_t;
 
@@ -28,14 +28,21 @@ typedef struct async_unix_listener {
  * `options`, which may be NULL, only the backlog counts. After an error, the listener is closed.
  */
 ASYNC__API ASYNC__MUST_USE int async_unix_listen(async_unix_listener_t *listener,
-                                                 struct async_reactor *reactor, const char *path,
+                                                 async_reactor_t *reactor, const char *path,
                                                  const async_socket_options_t *options);
+
+/** As async_tcp_listener_adopt(). */
+ASYNC__API ASYNC__MUST_USE int async_unix_listener_adopt(async_unix_listener_t *listener,
+                                                         async_fd_t fd);
+
+/** As async_tcp_descriptor(). */
+ASYNC__API async_fd_t async_unix_listener_descriptor(const async_unix_listener_t *listener);
 
 /** See async_close_t. */
 ASYNC__API ASYNC__MUST_USE async_close_t async_unix_listener_close(async_unix_listener_t *listener);
 
 /** `out` is the new connection, which its owner must close. It is zeroed unless this succeeded. */
-typedef struct async_unix_accept {
+typedef struct async_unix_accept_t {
     ASYNC_FUTURE(async_unix_t);
     async_unix_listener_t *listener_;
 } async_unix_accept_t;
@@ -44,7 +51,7 @@ typedef struct async_unix_accept {
 ASYNC__API ASYNC__MUST_USE async_unix_accept_t async_unix_accept(async_unix_listener_t *listener);
 
 /** `out` is the new connection, which its owner must close. It is closed unless this succeeded. */
-typedef struct async_unix_connect {
+typedef struct async_unix_connect_t {
     ASYNC_FUTURE(async_unix_t);
     const char *path_;
     async__release_t release_;

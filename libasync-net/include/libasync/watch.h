@@ -16,7 +16,7 @@
 ASYNC__BEGIN_DECLS
 
 /** An interest in a descriptor. */
-typedef struct async_watch {
+typedef struct async_watch_t {
     async__socket_t socket_;
 } async_watch_t;
 
@@ -28,7 +28,7 @@ typedef struct async_watch {
 ASYNC__API ASYNC__MUST_USE int async_watch_init(async_watch_t *watch, async_fd_t fd);
 
 /** See async_watch_readable(). */
-typedef struct async_watch_wait {
+typedef struct async_watch_wait_t {
     ASYNC_FUTURE_VOID;
     async_watch_t *watch_;
     bool writable_;

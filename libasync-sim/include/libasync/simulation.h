@@ -26,7 +26,7 @@
 ASYNC__BEGIN_DECLS
 
 /** How the network misbehaves. Zeroed, it is instant and perfect. */
-typedef struct async_sim_faults {
+typedef struct async_sim_faults_t {
     int64_t latency_ns;        /**< The least time that a packet takes. */
     int64_t jitter_ns;         /**< Up to this much more, which reorders datagrams. */
     double short_read_chance;  /**< That a read takes fewer bytes than it could, from 0 to 1. */
@@ -37,12 +37,12 @@ typedef struct async_sim_faults {
 } async_sim_faults_t;
 
 /** Room for one listener, UDP socket or connection, or for 1 KiB in transit or unread. */
-typedef struct async_sim_block {
+typedef struct async_sim_block_t {
     int64_t words_[144];
 } async_sim_block_t;
 
 /** How to make a simulation. Zero is the default. */
-typedef struct async_sim_options {
+typedef struct async_sim_options_t {
     uint64_t seed;             /**< The same seed gives the same run. */
     async_sim_faults_t faults; /**< The network's, at first. */
     /**
@@ -59,11 +59,11 @@ typedef struct async_sim_options {
 } async_sim_options_t;
 
 /** A machine on the simulated network. It stays put until the simulation has finished. */
-typedef struct async_sim_host {
+typedef struct async_sim_host_t {
     async_executor_t executor; /**< Spawn on this. The task's sockets then belong to this host. */
     async_reactor_t reactor;   /**< For listening and binding outside its tasks. */
-    struct async_sim *sim_;
-    struct async_sim_host *next_;
+    struct async_sim_t *sim_;
+    struct async_sim_host_t *next_;
     const char *name_;
     async_address_t address_;
     unsigned side_;
@@ -83,7 +83,7 @@ typedef struct async__sim_watch {
 /** @endcond */
 
 /** A simulation. It stays put until it has finished, and holds nothing of the system's. */
-typedef struct async_sim {
+typedef struct async_sim_t {
     async_sim_host_t host;     /**< The first host, `localhost`, with only loopback addresses. */
     async_sim_faults_t faults; /**< May be changed at any time. */
     async_timers_t timers;     /**< The timer queue of every host. */
@@ -170,13 +170,13 @@ ASYNC__API void async_sim_dump(async_sim_t *sim, const async_writer_t *writer);
 ASYNC__API async_counters_t async_sim_counters(async_sim_t *sim);
 
 /** @cond PRIVATE */
-struct async_mutex;
-struct async_rwlock;
-struct async_semaphore;
+struct async_mutex_t;
+struct async_rwlock_t;
+struct async_semaphore_t;
 
 /* Where each keeps the word that says what is held. */
-#define ASYNC__SIM_WATCHED                                                             \
-    struct async_mutex * : 0, struct async_rwlock * : 0, struct async_semaphore * : 0, \
+#define ASYNC__SIM_WATCHED                                                                   \
+    struct async_mutex_t * : 0, struct async_rwlock_t * : 0, struct async_semaphore_t * : 0, \
         size_t * : 0, async_slab_t * : offsetof(async_slab_t, available_)
 
 ASYNC__API void async__sim_watch(async_sim_t *sim, const char *name, const void *object,

@@ -23,10 +23,10 @@ ASYNC__BEGIN_DECLS
  * Ready and it is closed, even if the cancel that woke them has not returned. A root that never had
  * a child needs no close.
  */
-typedef struct async_token {
+typedef struct async_token_t {
     async__lock_t lock_;
     ASYNC__ATOMIC(uint32_t) cancelled_;
-    struct async_token *parent_;
+    struct async_token_t *parent_;
     async__link_t sibling_;
     async__list_t children_, waiters_;
     ASYNC__SPARE(2)
@@ -55,7 +55,7 @@ ASYNC__API bool async_token_cancel(async_token_t *token);
 ASYNC__API bool async_token_is_cancelled(async_token_t *token);
 
 /** See async_token_wait(). */
-typedef struct async_token_wait {
+typedef struct async_token_wait_t {
     ASYNC_FUTURE_VOID;
     async_token_t *token_;
     async_waiter_t waiter_;
@@ -66,7 +66,7 @@ typedef struct async_token_wait {
 ASYNC__API ASYNC__MUST_USE async_token_wait_t async_token_wait(async_token_t *token);
 
 /** See async_with_token(). */
-typedef struct async_with_token {
+typedef struct async_with_token_t {
     ASYNC_FUTURE_VOID;
     async_bind_t child_;
     async_token_wait_t wait_;

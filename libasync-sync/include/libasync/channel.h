@@ -62,7 +62,7 @@ typedef struct async__channel {
     async__channel_init(&(channel)->channel_, ASYNC__ITEM((channel)->item_, storage), capacity)
 
 /** See async_channel_send(). */
-typedef struct async_channel_send {
+typedef struct async_channel_send_t {
     ASYNC_FUTURE_VOID;
     async__channel_t *channel_;
     const void *item_;
@@ -71,16 +71,13 @@ typedef struct async_channel_send {
 } async_channel_send_t;
 
 /** See async_channel_receive() and async_channel_receive_many(). `out` counts the items taken. */
-typedef struct async_channel_receive {
+typedef struct async_channel_receive_t {
     ASYNC_FUTURE(size_t);
     async__channel_t *channel_;
     void *items_;
     size_t size_, most_;
     async_waiter_t waiter_;
 } async_channel_receive_t;
-
-/** See async_channel_receive_many(). One slot serves for both kinds of receive. */
-typedef async_channel_receive_t async_channel_receive_many_t;
 
 /**
  * Waits for room and appends a copy of `*item`, which it borrows until it is Ready. Fails with

@@ -20,7 +20,7 @@ ASYNC__BEGIN_DECLS
  * Unlocked when zeroed, and not recursive. It stays put from its first use. It is free again when
  * nobody holds it or waits, even if an earlier holder is still inside async_mutex_unlock().
  */
-typedef struct async_mutex {
+typedef struct async_mutex_t {
     ASYNC__ATOMIC(uintptr_t) state_;
     async__lock_t lock_;
     async__list_t waiters_;
@@ -28,12 +28,12 @@ typedef struct async_mutex {
 } async_mutex_t;
 
 /** The right to unlock. Zeroed, it holds nothing. It may be moved, but only one copy unlocked. */
-typedef struct async_mutex_guard {
+typedef struct async_mutex_guard_t {
     async_mutex_t *mutex_;
 } async_mutex_guard_t;
 
 /** `out` is the guard, which is zero until the lock is taken. */
-typedef struct async_mutex_lock {
+typedef struct async_mutex_lock_t {
     ASYNC_FUTURE(async_mutex_guard_t);
     async_mutex_t *mutex_;
     async_waiter_t waiter_;

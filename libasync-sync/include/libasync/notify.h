@@ -20,7 +20,7 @@ ASYNC__BEGIN_DECLS
  * Valid when zeroed. It stays put from its first use. It is free again when the futures on it are
  * Ready, even if the call that woke them has not returned.
  */
-typedef struct async_notify {
+typedef struct async_notify_t {
     async__lock_t lock_;
     bool permit_;
     async__list_t waiters_;
@@ -28,7 +28,7 @@ typedef struct async_notify {
 } async_notify_t;
 
 /** See async_notify_wait(). */
-typedef struct async_notify_wait {
+typedef struct async_notify_wait_t {
     ASYNC_FUTURE_VOID;
     async_notify_t *notify_;
     async_waiter_t waiter_;

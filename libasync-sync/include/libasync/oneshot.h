@@ -49,7 +49,7 @@ typedef struct async__oneshot {
     async__oneshot_send(oneshot, ASYNC__ITEM(&(oneshot)->value_, __VA_ARGS__))
 
 /** See async_oneshot_receive(). */
-typedef struct async_oneshot_receive {
+typedef struct async_oneshot_receive_t {
     ASYNC_FUTURE_VOID;
     void *oneshot_, *value_;
     size_t size_;

@@ -96,7 +96,7 @@ typedef struct async__promises {
                          count)
 
 /** See async_promise(). */
-typedef struct async_promise {
+typedef struct async_promise_t {
     ASYNC_FUTURE_VOID;
     async_promise_id_t id; /**< Give this to whoever completes it. 0 if the table was full. */
     async__promises_t *table_;

@@ -21,19 +21,19 @@ ASYNC__BEGIN_DECLS
  * Unlocked when zeroed. It stays put from its first use. It is free again when nobody holds it or
  * waits, even if an earlier holder is still inside async_rwlock_unlock().
  */
-typedef struct async_rwlock {
+typedef struct async_rwlock_t {
     async_semaphore_t shares_;
     ASYNC__SPARE(1)
 } async_rwlock_t;
 
 /** The right to unlock. Zeroed, it holds nothing. It may be moved, but only one copy unlocked. */
-typedef struct async_rwlock_guard {
+typedef struct async_rwlock_guard_t {
     async_semaphore_t *shares_;
     size_t count_;
 } async_rwlock_guard_t;
 
 /** `out` is the guard, which is zero until the lock is taken. */
-typedef struct async_rwlock_read {
+typedef struct async_rwlock_read_t {
     ASYNC_FUTURE(async_rwlock_guard_t);
     async__permit_request_t request_;
 } async_rwlock_read_t;
@@ -42,7 +42,7 @@ typedef struct async_rwlock_read {
 ASYNC__API ASYNC__MUST_USE async_rwlock_read_t async_rwlock_read(async_rwlock_t *rwlock);
 
 /** `out` is the guard, which is zero until the lock is taken. */
-typedef struct async_rwlock_write {
+typedef struct async_rwlock_write_t {
     ASYNC_FUTURE(async_rwlock_guard_t);
     async__permit_request_t request_;
 } async_rwlock_write_t;

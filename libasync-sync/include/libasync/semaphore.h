@@ -24,7 +24,7 @@ ASYNC__BEGIN_DECLS
  * Has no permits when zeroed. It stays put from its first use. It is free again when the futures on
  * it are Ready, even if the release that served them has not returned.
  */
-typedef struct async_semaphore {
+typedef struct async_semaphore_t {
     size_t permits_, owed_;
     async__lock_t lock_;
     async__list_t waiters_;
@@ -52,7 +52,7 @@ typedef struct async__permit_request {
 /** @endcond */
 
 /** See async_semaphore_acquire(). */
-typedef struct async_semaphore_acquire {
+typedef struct async_semaphore_acquire_t {
     ASYNC_FUTURE_VOID;
     async__permit_request_t request_;
 } async_semaphore_acquire_t;

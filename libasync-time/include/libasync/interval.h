@@ -16,7 +16,7 @@
 ASYNC__BEGIN_DECLS
 
 /** What follows a tick that is taken a whole period or more after it was due. */
-typedef enum async_missed {
+typedef enum async_missed_t {
     ASYNC_MISSED_BURST, /**< The missed ticks, at once, until the schedule is caught up with. */
     ASYNC_MISSED_SKIP,  /**< The next one on the schedule. The missed numbers are left out. */
     ASYNC_MISSED_DELAY  /**< A new schedule, whose first tick is a period later. */
@@ -26,7 +26,7 @@ typedef enum async_missed {
  * A schedule. It holds no timer and needs no closing, but stays put while a tick is awaited. One
  * tick at a time may be awaited.
  */
-typedef struct async_interval {
+typedef struct async_interval_t {
     int64_t period_ns_, due_ns_;
     uint64_t number_; /* of the tick at due_ns_, or 0 before the first poll */
     async_missed_t missed_;
@@ -34,7 +34,7 @@ typedef struct async_interval {
 } async_interval_t;
 
 /** See async_interval_tick(). */
-typedef struct async_interval_tick {
+typedef struct async_interval_tick_t {
     ASYNC_FUTURE(uint64_t);
     async_interval_t *interval_;
     async_sleep_t sleep_;

@@ -16,7 +16,7 @@
 ASYNC__BEGIN_DECLS
 
 /** See async_sleep() and async_sleep_until(). */
-typedef struct async_sleep {
+typedef struct async_sleep_t {
     ASYNC_FUTURE_VOID;
     async__timer_t timer_;
     async_timers_t *timers_;

@@ -14,12 +14,11 @@
 #define LIBASYNC_TICKS_H
 
 #include <libasync/error.h>
-#include <libasync/internal/port.h>
 
 ASYNC__BEGIN_DECLS
 
 /** The 64-bit count of one counter. Valid when zeroed, and free whenever no call is using it. */
-typedef struct async_ticks {
+typedef struct async_ticks_t {
     uint64_t count_;
     async__lock_t lock_;
     ASYNC__SPARE(1)
@@ -32,23 +31,7 @@ typedef struct async_ticks {
  *
  * Calls must be less than one wrap apart, so a board sleeps for at most half of one.
  */
-static inline uint64_t async_ticks_widen(async_ticks_t *ticks, uint32_t (*read)(void),
-                                         unsigned bits) {
-    if (bits < 1 || bits > 32) ASYNC_PANIC("a counter has 1 to 32 bits");
-    async__lock(&ticks->lock_);
-    uint64_t before;
-    uint32_t reading;
-    do {
-        before = ticks->count_;
-        async__unlock(&ticks->lock_);
-        reading = read();
-        async__lock(&ticks->lock_);
-    } while (ticks->count_ != before);
-    uint64_t count = before + ((reading - (uint32_t)before) & (UINT32_MAX >> (32 - bits)));
-    ticks->count_ = count;
-    async__unlock(&ticks->lock_);
-    return count;
-}
+ASYNC__API uint64_t async_ticks_widen(async_ticks_t *ticks, uint32_t (*read)(void), unsigned bits);
 
 /** @cond PRIVATE */
 #define ASYNC__NS_PER_SECOND UINT32_C(1000000000)

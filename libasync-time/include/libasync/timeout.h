@@ -12,8 +12,8 @@
 
 ASYNC__BEGIN_DECLS
 
-/** See async_timeout() and async_timeout_at(). */
-typedef struct async_timeout {
+/** See async_timeout() and async_timeout_until(). */
+typedef struct async_timeout_t {
     ASYNC_FUTURE_VOID;
     async_future_t *child_;
     async_sleep_t sleep_;
@@ -33,8 +33,8 @@ ASYNC__API ASYNC__MUST_USE async_timeout_t async_timeout(int64_t duration_ns,
                                                          async_future_t *child);
 
 /** As async_timeout(), until async_now() has reached `deadline_ns`. */
-ASYNC__API ASYNC__MUST_USE async_timeout_t async_timeout_at(int64_t deadline_ns,
-                                                            async_future_t *child);
+ASYNC__API ASYNC__MUST_USE async_timeout_t async_timeout_until(int64_t deadline_ns,
+                                                               async_future_t *child);
 
 /**
  * `AWAIT_WITHIN(timer, duration_ns, slot, future)` is ASYNC_AWAIT() with a time limit, kept in the

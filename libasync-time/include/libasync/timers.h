@@ -22,7 +22,7 @@ ASYNC__BEGIN_DECLS
  * Any number of timers, each stored in its own future. It stays put and needs no closing: it is
  * free once the futures that use it have finished and every call on it has returned.
  */
-typedef struct async_timers {
+struct async_timers_t {
     async_park_t park; /**< Give this to an executor. */
     async_park_t *inner_;
     size_t count_;
@@ -34,7 +34,7 @@ typedef struct async_timers {
 #endif
     async__queue_t queue_;
     ASYNC__SPARE(4)
-} async_timers_t;
+};
 
 /**
  * Prepares a queue that borrows `inner` for its clock, its sleep and its reactor.

@@ -19,7 +19,7 @@
 ASYNC__BEGIN_DECLS
 
 /** A clock that starts at 0 and stops just short of ASYNC_FOREVER. It stays put. */
-typedef struct async_virtual_clock {
+typedef struct async_virtual_clock_t {
     async_park_t park;     /**< Give this to a timer queue. */
     async_writer_t writer; /**< Where a deadlock is reported. Zeroed at first. */
     int64_t now_ns_;

@@ -153,7 +153,8 @@ TEST(unregistering_waits_for_a_slow_drop_without_spinning) {
     mock_dispatch(&mock);
     async_foreign_unregister(mock.foreign);
     assert_int_equal(mock.owed, 0);
-    assert_int_equal(async_spawn(mock.foreign->executor, &other, &refused.future), ASYNC_ESHUTDOWN);
+    assert_int_equal(async_spawn(&mock.foreign->executor, &other, &refused.future),
+                     ASYNC_ESHUTDOWN);
 
     script_release(&script);
     mock_settle(&mock);
@@ -194,7 +195,7 @@ TEST(the_last_task_may_unregister) {
     const async_spawn_options_t options = {.hooks = &hooks};
     async_sleep_t sleep = async_sleep(0);
     async_task_t task = {0};
-    assert_int_equal(async_spawn_with(mock.foreign->executor, &task, &sleep.future, &options), 0);
+    assert_int_equal(async_spawn_with(&mock.foreign->executor, &task, &sleep.future, &options), 0);
     mock_settle(&mock);
     assert_null(mock.foreign);
     assert_int_equal(async_task_take(&task), 0);

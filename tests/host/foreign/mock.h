@@ -59,7 +59,7 @@ static inline void mock_open(mock_t *mock, timing_t timing) {
 }
 
 #define mock_spawn(mock, task, slot) \
-    CHECK(async_spawn((mock)->foreign->executor, task, &(slot)->future) == 0)
+    CHECK(async_spawn(&(mock)->foreign->executor, task, &(slot)->future) == 0)
 
 static inline void mock_dispatch(mock_t *mock) {
     CHECK(mock->owed-- == 1);

@@ -30,7 +30,7 @@ static int pool_teardown(void **state) {
 
 static void spawn(async_task_t *task, async_future_t *future) {
     *task = (async_task_t){0};
-    assert_int_equal(async_spawn(pooled.executor, task, future), 0);
+    assert_int_equal(async_spawn(&pooled.executor, task, future), 0);
 }
 
 static void close_on_pool(async_tcp_t *tcp) {

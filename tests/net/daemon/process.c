@@ -129,7 +129,7 @@ TEST(subscribers_in_two_runtimes_both_hear) {
     assert_int_equal(async_signal_init(&here, SIGINT), 0);
     assert_int_equal(async_signal_init(&there, SIGINT), 0);
     async_signal_wait_t wait = async_signal_wait(&there);
-    assert_int_equal(async_spawn(pooled.executor, &task, &wait.future), 0);
+    assert_int_equal(async_spawn(&pooled.executor, &task, &wait.future), 0);
     assert_int_equal(raise(SIGINT), 0);
     expect_signal(&here);
     assert_int_equal(async_task_wait(&task), 0);
@@ -196,7 +196,7 @@ TEST(another_loop_runs_sockets_timers_and_spawns) {
     connect_pair(&client, &server);
     step_until_quiet();
     async_read_t read = async_read(&server.stream, &byte, 1);
-    assert_int_equal(async_spawn(runtime.executor, &reader, &read.future), 0);
+    assert_int_equal(async_spawn(&runtime.executor, &reader, &read.future), 0);
     assert_true(is_readable_within(30000));
     step_until_quiet();
     assert_int_equal(write((int)async_tcp_descriptor(&client), "x", 1), 1);
@@ -205,7 +205,7 @@ TEST(another_loop_runs_sockets_timers_and_spawns) {
     assert_int_equal(byte, 'x');
 
     async_sleep_t sleep = async_sleep(ASYNC_MS(3));
-    assert_int_equal(async_spawn(runtime.executor, &sleeper, &sleep.future), 0);
+    assert_int_equal(async_spawn(&runtime.executor, &sleeper, &sleep.future), 0);
     step_until_finished(&sleeper);
     step_until_quiet();
 }
@@ -224,7 +224,7 @@ TEST(another_loop_hears_wakes_from_other_threads) {
     for (int i = 0; i < 300; i++) {
         async_task_t task = {0};
         async_blocking_t job = async_blocking(&blocking, do_nothing, NULL);
-        assert_int_equal(async_spawn(runtime.executor, &task, &job.future), 0);
+        assert_int_equal(async_spawn(&runtime.executor, &task, &job.future), 0);
         step_until_finished(&task);
     }
     assert_int_equal(async_blocking_pool_close(&blocking, ASYNC_FOREVER), 0);
@@ -244,7 +244,7 @@ ASYNC_FN(spin_t) {
 TEST(a_step_polls_each_task_once) {
     async_task_t task = {0};
     spin_t spin = ASYNC_NEW(spin_t);
-    assert_int_equal(async_spawn(runtime.executor, &task, &spin.future), 0);
+    assert_int_equal(async_spawn(&runtime.executor, &task, &spin.future), 0);
     for (int i = 1; i <= 3; i++) {
         assert_true(step() == (i < 3 ? 0 : ASYNC_FOREVER));
         assert_int_equal(spin.polls, i);

@@ -45,8 +45,8 @@ TEST(numeric_hosts_need_no_resolver) {
 }
 
 TEST(bad_arguments_are_refused) {
-    char name[ASYNC_HOST_SIZE + 1] = {0};
-    memset(name, 'a', ASYNC_HOST_SIZE);
+    char name[ASYNC_HOST_NAME_SIZE + 1] = {0};
+    memset(name, 'a', ASYNC_HOST_NAME_SIZE);
     const char *const bad[] = {NULL, "", name, " 127.0.0.1", "a\nb", "[::1]"};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         async_resolve_t resolve = resolve_with(NULL, bad[i]);
@@ -69,7 +69,7 @@ static void drop_connects_at_each_point(async_resolver_t *resolver, const char *
         async_task_t task = {0};
         async_tcp_connect_host_t connect =
             async_tcp_connect_host(resolver, host, listener_address.port, NULL);
-        assert_int_equal(async_spawn(runtime.executor, &task, &connect.future), 0);
+        assert_int_equal(async_spawn(&runtime.executor, &task, &connect.future), 0);
         for (int i = 0; i < turns && !async_task_is_finished(&task); i++)
             assert_int_equal(async_local_turn(&runtime.local_, ASYNC_MS(100)), 0);
         async_task_abort(&task);
@@ -143,7 +143,7 @@ TEST(addresses_come_in_order_without_repeats) {
 }
 
 TEST(failures_are_told_apart) {
-    char longest[ASYNC_HOST_SIZE] = {0};
+    char longest[ASYNC_HOST_NAME_SIZE] = {0};
     memset(longest, 'a', sizeof longest - 1);
     open_resolver(1);
     assert_int_equal(look_up(longest), ASYNC_ENOTFOUND);
@@ -216,7 +216,7 @@ TEST(workers_share_a_few_slots_while_look_ups_are_aborted) {
     for (size_t i = 0; i < COUNT_OF(askers); i++) {
         askers[i].resolve =
             async_resolve(resolver, i % 2 ? "one.test" : "three.test", 80, &askers[i].address, 1);
-        assert_int_equal(async_spawn(pooled.executor, &askers[i].task, &askers[i].resolve.future),
+        assert_int_equal(async_spawn(&pooled.executor, &askers[i].task, &askers[i].resolve.future),
                          0);
     }
     for (size_t i = 0; i < COUNT_OF(askers); i += 3) async_task_abort(&askers[i].task);

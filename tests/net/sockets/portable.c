@@ -206,7 +206,7 @@ TEST(more_slices_than_the_system_takes_make_a_short_write) {
     expect_text(&server, text);
 }
 
-static void reopen_with_slots(async_poll_slot_t *slots, size_t count) {
+static void reopen_with_slots(async_reactor_slot_t *slots, size_t count) {
     async_runtime_options_t options = {
         .reactor = {.backend = "poll", .poll_slots = slots, .poll_slot_count = count}};
     assert_int_equal(async_runtime_close(&runtime, ASYNC_FOREVER), 0);
@@ -214,7 +214,7 @@ static void reopen_with_slots(async_poll_slot_t *slots, size_t count) {
 }
 
 TEST(the_callers_slots_hold_one_socket_fewer_than_their_number) {
-    static async_poll_slot_t slots[3];
+    static async_reactor_slot_t slots[3];
     only_on("poll", "no other has slots");
     async_reactor_t reactor;
     async_reactor_options_t none = {.backend = "poll", .poll_slots = slots};

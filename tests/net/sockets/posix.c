@@ -194,8 +194,42 @@ TEST(an_adopted_listener_accepts_connections_that_have_descriptors) {
     assert_int_equal(async_tcp_descriptor(&client), -1);
 }
 
+TEST(a_udp_socket_and_a_unix_listener_are_adopted) {
+    async_udp_t udp, adopted;
+    async_address_t address = async_address_loopback(ASYNC_IPV4, 0);
+    assert_int_equal(async_udp_bind(&udp, hand->reactor, address, NULL), 0);
+    assert_int_equal(async_udp_adopt(&adopted, async_tcp_listener_descriptor(&listener)),
+                     ASYNC_EINVAL);
+    assert_int_equal(async_udp_adopt(&adopted, dup((int)async_udp_descriptor(&udp))), 0);
+    closed(async_udp_close(&udp));
+    assert_int_equal(async_udp_descriptor(&udp), -1);
+    assert_int_equal(async_udp_local_address(&adopted, &address), 0);
+    async_udp_send_t send = async_udp_send_to(&adopted, "hi", 2, address);
+    async_udp_receive_t receive = async_udp_receive(&adopted, buffer, sizeof buffer);
+    assert_int_equal(finish_future(&send.future), 0);
+    assert_int_equal(finish_future(&receive.future), 0);
+    assert_int_equal(receive.out, 2);
+    closed(async_udp_close(&adopted));
+
+    async_unix_listener_t first, second;
+    assert_int_equal(async_unix_listen(&first, hand->reactor, path, NULL), 0);
+    assert_int_equal(
+        async_unix_listener_adopt(&second, dup((int)async_unix_listener_descriptor(&first))), 0);
+    closed(async_unix_listener_close(&first));
+    async_unix_connect_t connect = async_unix_connect(path);
+    async_unix_accept_t accept = async_unix_accept(&second);
+    assert_int_equal(finish_future(&connect.future), 0);
+    assert_int_equal(finish_future(&accept.future), 0);
+    left = async_unix_take(&connect.out);
+    right = async_unix_take(&accept.out);
+    expect_transfer(&left.stream, &right.stream);
+    closed(async_unix_listener_close(&second));
+    assert_int_equal(unlink(path), 0);
+}
+
 TEST(a_dropped_pipe_read_consumes_nothing_and_the_end_follows) {
     assert_int_equal(async_pipe_pair(&reader, &writer), 0);
+    assert_prepared((int)async_pipe_descriptor(&reader));
     expect_transfer(&writer.stream, &reader.stream);
     for (int point = UNPOLLED; point <= WOKEN; point++) {
         async_read_t read = async_read(&reader.stream, buffer, sizeof buffer);
@@ -359,6 +393,7 @@ int main(void) {
         POSIX_TEST(a_unix_pair_half_closes_and_then_breaks),
         POSIX_TEST(only_a_stream_socket_is_adopted),
         POSIX_TEST(an_adopted_listener_accepts_connections_that_have_descriptors),
+        POSIX_TEST(a_udp_socket_and_a_unix_listener_are_adopted),
         POSIX_TEST(a_dropped_pipe_read_consumes_nothing_and_the_end_follows),
         POSIX_TEST(a_dropped_vectored_write_reports_what_it_wrote),
         POSIX_TEST(closing_a_full_pipes_reader_wakes_its_writer),

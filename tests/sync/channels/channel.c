@@ -106,7 +106,7 @@ SPY_TEST(futures_do_nothing_until_polled) {
 SPY_TEST(receive_many_takes_what_there_is_across_the_end_of_the_ring) {
     ints_t *ints = ints_new(4, 4);
     int items[8] = {0};
-    async_channel_receive_many_t many = async_channel_receive_many(ints, items, 0);
+    async_channel_receive_t many = async_channel_receive_many(ints, items, 0);
     assert_ready(many, &a->cx, ASYNC_EINVAL);
     many = async_channel_receive_many(ints, items, 3);
     assert_ready(many, &a->cx, 0);

@@ -67,7 +67,7 @@ SPY_TEST(two_items_wake_two_receivers_and_are_kept_for_them) {
 
 SPY_TEST(two_slots_wake_two_senders) {
     queue_senders(2, a, b, c);
-    async_channel_receive_many_t many = async_channel_receive_many(ints, got, 3);
+    async_channel_receive_t many = async_channel_receive_many(ints, got, 3);
     assert_ready(many, &c->cx, 0);
     assert_wakes(1, 1, 0);
     assert_ready(sends[0], &a->cx, 0);

@@ -86,9 +86,8 @@ static inline bool async__claim(ASYNC__ATOMIC(uintptr_t) *word, uintptr_t from, 
 }
 
 /* The executor whose tasks this thread is running, or NULL. The setter returns the previous one. */
-struct async_executor;
-ASYNC__API struct async_executor *async__current_get(void);
-ASYNC__API struct async_executor *async__current_set(struct async_executor *executor);
+ASYNC__API async_executor_t *async__current_get(void);
+ASYNC__API async_executor_t *async__current_set(async_executor_t *executor);
 
 #else
 

@@ -20,7 +20,7 @@
 ASYNC__BEGIN_DECLS
 
 /** One call of a blocking function. It is lent to that function until it returns. */
-typedef struct async_blocking_job {
+typedef struct async_blocking_job_t {
     async__link_t link_;
     const struct async__job_ops *ops_;
     ASYNC__ATOMIC(uint32_t) cancelled_;
@@ -28,8 +28,8 @@ typedef struct async_blocking_job {
 } async_blocking_job_t;
 
 /** What one thread needs. It takes no initialising, and is free when the pool is closed. */
-typedef struct async_blocking_thread {
-    struct async_blocking_pool *pool_;
+typedef struct async_blocking_thread_t {
+    struct async_blocking_pool_t *pool_;
     async_blocking_job_t *job_;
     async__link_t link_;
     bool idle_, started_;
@@ -39,7 +39,7 @@ typedef struct async_blocking_thread {
 } async_blocking_thread_t;
 
 /** A blocking pool. It stays put from its initialisation until it is closed. */
-typedef struct async_blocking_pool {
+typedef struct async_blocking_pool_t {
     async_blocking_thread_t *threads_;
     size_t count_, live_, running_;
     async__lock_t lock_;
@@ -78,7 +78,7 @@ typedef int async_blocking_callback_t(void *data, const async_blocking_job_t *jo
 ASYNC__API bool async_blocking_job_is_cancelled(const async_blocking_job_t *job);
 
 /** `out` is what the function returned, unless that was an error. */
-typedef struct async_blocking {
+typedef struct async_blocking_t {
     ASYNC_FUTURE(int);
     async_blocking_pool_t *pool_;
     async_blocking_callback_t *function_;

@@ -45,9 +45,9 @@ typedef struct async__roster {
 /** @endcond */
 
 /** What one worker needs. It takes no initialising, and is free when the pool is closed. */
-typedef struct async_pool_worker {
+typedef struct async_pool_worker_t {
     ASYNC__CACHE_GAP(gap0_);
-    struct async_pool *pool_;
+    struct async_pool_t *pool_;
     async_task_t *running_;
     ASYNC__ATOMIC(const async_future_ops_t *) running_ops_;
     ASYNC__ATOMIC(uintptr_t) polls_, wakes_, parks_;
@@ -67,7 +67,7 @@ typedef struct async_pool_worker {
 } async_pool_worker_t;
 
 /** A pool. It stays put from its initialisation until it is closed. */
-typedef struct async_pool {
+typedef struct async_pool_t {
     async_executor_t executor; /**< Spawn on this. */
     async_pool_worker_t *workers_;
     size_t worker_count_, started_;

@@ -16,11 +16,11 @@ typedef struct async__job {
 } async__job_t;
 
 typedef struct async__socket_state {
-    async__link_t link;              /* on the reactor's `sockets_` */
-    const struct async_write *write; /* what the write side's job sends */
-    async__job_t jobs[2];            /* read, write */
-    uint8_t wanted;                  /* the events that it is owed, or the sides to submit */
-    bool detaching;                  /* a release waits for the jobs */
+    async__link_t link;                /* on the reactor's `sockets_` */
+    const struct async_write_t *write; /* what the write side's job sends */
+    async__job_t jobs[2];              /* read, write */
+    uint8_t wanted;                    /* the events that it is owed, or the sides to submit */
+    bool detaching;                    /* a release waits for the jobs */
 } async__socket_state_t;
 
 #endif
