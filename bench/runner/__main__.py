@@ -33,7 +33,8 @@ def parse_arguments() -> argparse.Namespace:
     for name in arguments.workloads:
         if name not in WORKLOADS:
             parser.error(f"no workload is named '{name}': choose from {known}")
-    for path in filter(None, (arguments.tsv, arguments.chart)):
+    outputs: list[Path] = [path for path in (arguments.tsv, arguments.chart) if path]
+    for path in outputs:
         if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
             parser.error(f"cannot write to {path}")
     return arguments

@@ -132,7 +132,7 @@ static async_poll_t group_drop(async_group_t *self, async_context_t *cx) {
 ASYNC_LEAF(async_group_t, group_poll, group_drop);
 
 async_group_t async_group(unsigned flags) {
-    static const struct async__group_ops task_ops = {group_admit, group_finish};
+    static const struct async__group_ops_t task_ops = {group_admit, group_finish};
     return ASYNC_NEW(async_group_t, .task_ops_ = &task_ops, .flags_ = flags & GROUP_PUBLIC_FLAGS);
 }
 

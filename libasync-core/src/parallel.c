@@ -21,7 +21,7 @@ static bool record_end(async_join_parallel_t *join, int error) {
 
 static async_poll_t node_advance(async_parallel_node_t *self, bool dropping, async_context_t *cx) {
     async_join_parallel_t *join = self->join_;
-    const struct async__binding *outer = cx->locals_;
+    const struct async__binding_t *outer = cx->locals_;
     cx->locals_ = join->locals_;
     async_poll_t poll =
         dropping ? async_future_drop(self->child_, cx) : async_future_poll(self->child_, cx);

@@ -25,7 +25,7 @@ enum {
 };
 
 /* Reached through the group, so that a program without groups does not link them. */
-struct async__group_ops {
+struct async__group_ops_t {
     int (*admit)(async_group_t *group, async_task_t *task, async_waker_t *after);
     bool (*finish)(async_group_t *group, async_task_t *task);
 };

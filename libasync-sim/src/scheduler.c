@@ -152,9 +152,10 @@ static void poll_task(async_sim_t *sim, async_task_t *task) {
 }
 
 static void wake_for_no_reason(async_sim_t *sim) {
-    if (sim->live_count_ == 0) return;
-    for (uint64_t steps = 1 + async_sim_random(sim, 8); steps > 0; steps--)
-        sim->cursor_ = sim->cursor_ && sim->cursor_->next ? sim->cursor_->next : sim->live_.first;
+    if (!sim->live_.first) return;
+    uint64_t steps = async_sim_random(sim, 8);
+    do sim->cursor_ = sim->cursor_ && sim->cursor_->next ? sim->cursor_->next : sim->live_.first;
+    while (steps-- > 0);
     make_ready(sim, ASYNC_CONTAINER_OF(sim->cursor_, async_task_t, live_));
 }
 

@@ -129,7 +129,8 @@ int async_sim_host_init(async_sim_host_t *host, async_sim_t *sim, const char *na
                         async_address_t address) {
     address.port = 0;
     if (!async__sim_is_remote(address)) return ASYNC_EINVAL;
-    for (async_sim_host_t *other = &sim->host; other; other = other->next_)
+    if (host == &sim->host) return ASYNC_EADDRINUSE;
+    for (async_sim_host_t *other = sim->host.next_; other; other = other->next_)
         if (other == host || async_address_equal(other->address_, address)) return ASYNC_EADDRINUSE;
     open_host(host, sim, name ? name : "host");
     host->address_ = address;

@@ -104,8 +104,8 @@ typedef struct async_shield_t {
 ASYNC__API ASYNC__MUST_USE async_shield_t async_shield(async_future_t *child);
 
 /** @cond PRIVATE */
-typedef struct async__binding {
-    const struct async__binding *outer;
+typedef struct async__binding_t {
+    const struct async__binding_t *outer;
     const void *key;
     void *value;
 } async__binding_t;

@@ -85,15 +85,15 @@
 #endif
 
 /* All three are valid when zeroed. Their operations are in internal/. */
-typedef struct async__lock {
+typedef struct async__lock_t {
     ASYNC__ATOMIC(uint32_t) word;
 } async__lock_t;
 
-typedef struct async__link {
-    struct async__link *next, *prev;
+typedef struct async__link_t {
+    struct async__link_t *next, *prev;
 } async__link_t;
 
-typedef struct async__list {
+typedef struct async__list_t {
     async__link_t *first, *last;
 } async__list_t;
 /** @endcond */

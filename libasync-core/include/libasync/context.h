@@ -20,7 +20,7 @@ typedef struct async_context_t {
     async_timers_t *timers;     /**< The timer queue, or NULL. */
     async_reactor_t *reactor;   /**< The I/O driver, or NULL. */
     async_executor_t *executor; /**< The executor that runs this task, or NULL. */
-    const struct async__binding *locals_;
+    const struct async__binding_t *locals_;
     uint32_t budget; /**< Operations left in this poll. `UINT32_MAX` is never used up. */
     ASYNC__SPARE(3)
 } async_context_t;

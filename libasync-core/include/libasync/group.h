@@ -26,7 +26,7 @@ typedef enum async_group_flag_t {
 /** A set of tasks, and the future of their end. It stays put from the first spawn. */
 struct async_group_t {
     ASYNC_FUTURE_VOID;
-    const struct async__group_ops *task_ops_;
+    const struct async__group_ops_t *task_ops_;
     async__lock_t lock_;
     unsigned flags_;
     int first_error_;

@@ -27,7 +27,7 @@ typedef enum async_join_mode_t {
 } async_join_mode_t;
 
 /** @cond PRIVATE */
-typedef struct async__tally {
+typedef struct async__tally_t {
     size_t ended, succeeded;
     int error;
     uint8_t mode;

@@ -35,7 +35,7 @@ typedef struct async_join_parallel_t {
     async_executor_t *executor_;
     async_futures_t children_;
     async_parallel_node_t *nodes_;
-    const struct async__binding *locals_;
+    const struct async__binding_t *locals_;
     size_t spawned_;
     int refusal_;
     async__lock_t lock_;

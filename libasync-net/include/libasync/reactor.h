@@ -41,7 +41,7 @@ typedef struct async_reactor_options_t {
 /** An I/O driver. It stays put from its initialisation until it is closed. */
 struct async_reactor_t {
     async_park_t park; /**< Give this to a timer queue or an executor. */
-    const struct async__backend *backend_;
+    const struct async__backend_t *backend_;
     /* The back end's. `fd_` is readable when a wait would return at once, or is -1. */
     async_fd_t fd_, interrupt_fd_, interrupt_reader_fd_;
     void *memory_;

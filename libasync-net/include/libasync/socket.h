@@ -30,14 +30,14 @@ typedef struct async_socket_options_t {
 
 /** @cond PRIVATE */
 /* One direction of a socket. */
-typedef struct async__side {
+typedef struct async__side_t {
     const void *owner; /* the operation in progress */
     async_waker_t waker;
     bool ready; /* another attempt may succeed */
 } async__side_t;
 
-typedef struct async__socket {
-    const struct async__network *network;
+typedef struct async__socket_t {
+    const struct async__network_t *network;
     async_reactor_t *reactor;
     async_fd_t fd;
     void *handle; /* a simulated network's, in place of a descriptor */
@@ -52,7 +52,7 @@ typedef struct async__socket {
 } async__socket_t;
 
 /* The progress of taking a socket off its reactor. */
-typedef struct async__release {
+typedef struct async__release_t {
     async_waiter_t waiter;
     int outcome; /* of the connect that it follows */
     uint8_t stage;

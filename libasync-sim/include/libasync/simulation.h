@@ -75,7 +75,7 @@ typedef struct async_sim_host_t {
 #define ASYNC_SIM_WATCHES 32
 
 /** @cond PRIVATE */
-typedef struct async__sim_watch {
+typedef struct async__sim_watch_t {
     const char *name;
     const size_t *word;
     size_t expected;

@@ -27,7 +27,7 @@
 ASYNC__BEGIN_DECLS
 
 /** @cond PRIVATE */
-typedef struct async__channel {
+typedef struct async__channel_t {
     async__lock_t lock;
     bool closed;
     void *storage;

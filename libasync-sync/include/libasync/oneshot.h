@@ -25,7 +25,7 @@
 ASYNC__BEGIN_DECLS
 
 /** @cond PRIVATE */
-typedef struct async__oneshot {
+typedef struct async__oneshot_t {
     async__lock_t lock;
     uint8_t state;
     bool awaited;

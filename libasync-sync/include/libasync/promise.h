@@ -45,14 +45,14 @@ static inline async_promise_id_t async_promise_id_from_pointer(const void *point
 }
 
 /** @cond PRIVATE */
-typedef struct async__promise_slot {
+typedef struct async__promise_slot_t {
     async_promise_id_t id;
-    struct async__promise_slot *next;
+    struct async__promise_slot_t *next;
     async_waker_t waker;
     int error;
 } async__promise_slot_t;
 
-typedef struct async__promises {
+typedef struct async__promises_t {
     async__lock_t lock;
     void *slots;
     size_t value_size, slot_size, count, touched;

@@ -44,7 +44,7 @@ typedef struct async_semaphore_t {
 ASYNC__API void async_semaphore_init(async_semaphore_t *semaphore, size_t permits);
 
 /** @cond PRIVATE */
-typedef struct async__permit_request {
+typedef struct async__permit_request_t {
     async_semaphore_t *semaphore;
     size_t count;
     async_waiter_t waiter;

@@ -26,7 +26,7 @@ ASYNC__BEGIN_DECLS
 #define ASYNC__HAS_OUT(self) (sizeof((self)->async__shape) > 1)
 
 /* Every coroutine starts like this. */
-typedef struct async__frame {
+typedef struct async__frame_t {
     ASYNC__FRAME(0);
 } async__frame_t;
 

@@ -7,7 +7,7 @@
 
 ASYNC__BEGIN_DECLS
 
-typedef enum async__task_state {
+typedef enum async__task_state_t {
     ASYNC__TASK_WAITING,
     ASYNC__TASK_READY,
     ASYNC__TASK_RUNNING

@@ -67,7 +67,7 @@ enum { ASYNC__WAITER_IDLE, ASYNC__WAITER_QUEUED, ASYNC__WAITER_WOKEN, ASYNC__WAI
 
 /* The wakes of one locked section, on the stack. Zero it, add under the lock, flush after it. Once
  * one wake has a second half, later waiters move here whole, where their owners can still leave. */
-typedef struct async__wakes {
+typedef struct async__wakes_t {
     async_waker_t after;
     async__list_t overflow;
     async__lock_t lock;

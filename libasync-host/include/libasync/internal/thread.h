@@ -8,7 +8,7 @@
 ASYNC__BEGIN_DECLS
 
 /* Stays put from its start until it is joined. */
-typedef struct async__thread {
+typedef struct async__thread_t {
     uintptr_t handle;
     void (*run)(void *data);
     void *data;

@@ -22,7 +22,7 @@ ASYNC__BEGIN_DECLS
 /** One call of a blocking function. It is lent to that function until it returns. */
 typedef struct async_blocking_job_t {
     async__link_t link_;
-    const struct async__job_ops *ops_;
+    const struct async__job_ops_t *ops_;
     ASYNC__ATOMIC(uint32_t) cancelled_;
     bool queued_;
 } async_blocking_job_t;

@@ -33,12 +33,12 @@ ASYNC__BEGIN_DECLS
 /* Keeps apart what different threads write, without asking the caller for alignment. */
 #define ASYNC__CACHE_GAP(name) char name[64]
 
-typedef struct async__ring {
+typedef struct async__ring_t {
     ASYNC__ATOMIC(uintptr_t) head, tail;
     ASYNC__ATOMIC(async_task_t *) slots[ASYNC__RING_SIZE];
 } async__ring_t;
 
-typedef struct async__roster {
+typedef struct async__roster_t {
     async__lock_t lock;
     async__list_t tasks;
 } async__roster_t;

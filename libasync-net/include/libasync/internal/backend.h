@@ -44,7 +44,7 @@ enum {
     ASYNC__KIND_WATCH
 };
 
-typedef enum async__operation {
+typedef enum async__operation_t {
     /* On the read side. */
     ASYNC__OP_READ,
     ASYNC__OP_ACCEPT,
@@ -60,7 +60,7 @@ typedef enum async__operation {
 
 /* One attempt at an operation. It lives only for that call; the future that it points to lives
  * until the operation ends. */
-typedef struct async__request {
+typedef struct async__request_t {
     async__operation_t operation;
     bool drained; /* set with a success: the next attempt would block, and an edge will follow */
     union {
@@ -74,7 +74,7 @@ typedef struct async__request {
 
 /* A socket to make. A listener or a UDP socket binds to the address; a connection starts towards
  * it. */
-typedef struct async__endpoint {
+typedef struct async__endpoint_t {
     uint8_t kind;
     async_address_t address;
     const char *path;                      /* in place of the address, for the Unix kinds */
@@ -82,7 +82,7 @@ typedef struct async__endpoint {
 } async__endpoint_t;
 
 /* Where sockets come from: the operating system, or a simulation. The calls never block. */
-typedef struct async__network {
+typedef struct async__network_t {
     /* Fills in `socket` with async__socket_open(), or fails and leaves it alone. */
     int (*create)(async_reactor_t *reactor, async__socket_t *socket,
                   const async__endpoint_t *endpoint);
@@ -93,7 +93,7 @@ typedef struct async__network {
     int (*resolve)(async_reactor_t *reactor, const char *host, async_address_t *address);
 } async__network_t;
 
-typedef struct async__backend {
+typedef struct async__backend_t {
     const char *name;
     const async__network_t *network;
     int (*open)(async_reactor_t *reactor, const async_reactor_options_t *options);

@@ -6,7 +6,7 @@
 #include <libasync/base.h>
 
 /* The one request that a completion back end has for one direction, and then its result. */
-typedef struct async__job {
+typedef struct async__job_t {
     int32_t result;
     uint16_t buffer; /* which of the reactor's holds the received bytes */
     uint16_t offset; /* how many of them have been read */
@@ -15,7 +15,7 @@ typedef struct async__job {
     bool cancelling : 1; /* a request to cancel it has yet to complete */
 } async__job_t;
 
-typedef struct async__socket_state {
+typedef struct async__socket_state_t {
     async__link_t link;                /* on the reactor's `sockets_` */
     const struct async_write_t *write; /* what the write side's job sends */
     async__job_t jobs[2];              /* read, write */

@@ -17,13 +17,13 @@
 #define ASYNC__WHEEL_LEVELS 11
 #define ASYNC__WHEEL_BUCKETS (10 * 64 + 8)
 
-typedef struct async__timer {
+typedef struct async__timer_t {
     async__link_t link;
     int64_t deadline_ns;
     async_waker_t waker;
 } async__timer_t;
 
-typedef struct async__queue {
+typedef struct async__queue_t {
     int64_t now_ns;
     async__link_t due, deferred;
     uint64_t occupied[ASYNC__WHEEL_LEVELS];
@@ -37,13 +37,13 @@ typedef struct async__queue {
 
 #else
 
-typedef struct async__timer {
+typedef struct async__timer_t {
     int64_t deadline_ns;
     async_waker_t waker;
-    struct async__timer *child, *sibling, **back;
+    struct async__timer_t *child, *sibling, **back;
 } async__timer_t;
 
-typedef struct async__queue {
+typedef struct async__queue_t {
     int64_t now_ns;
     async__timer_t *root;
 } async__queue_t;

@@ -12,7 +12,7 @@
 ASYNC__BEGIN_DECLS
 
 /* Both are called outside the pool's lock, and before the pool's close returns 0. */
-typedef struct async__job_ops {
+typedef struct async__job_ops_t {
     /* On a thread of the pool. It may block. */
     int (*run)(async_blocking_job_t *job);
     /* Given what `run` returned; or, for a job that never ran, ASYNC_ESHUTDOWN or the error from
