@@ -8,6 +8,7 @@ project('libasync', 'c',
 cc = meson.get_compiler('c')
 pkgconfig = import('pkgconfig')
 hosted = host_machine.system() not in ['none', 'wasi']
+elf = hosted and host_machine.system() not in ['windows', 'cygwin', 'darwin']
 version_needed = '>=' + meson.project_version()
 
 add_project_arguments(
@@ -47,6 +48,10 @@ foreach name, folder : layer_folders
     requires += 'libasync-@0@ >= @1@'.format(needed, meson.project_version())
   endforeach
 
+  version_script = configure_file(input: 'abi' / package + '.map', output: package + '.map',
+    configuration: {'version': meson.project_version()})
+  script_arg = '-Wl,--version-script=' + meson.current_build_dir() / package + '.map'
+
   lib = library('async-' + name, layer['sources'],
     include_directories: layer['include'],
     dependencies: needs + layer.get('dependencies', []),
@@ -54,8 +59,12 @@ foreach name, folder : layer_folders
       + (hosted ? system_args : ['-ffreestanding', '-ffunction-sections', '-fdata-sections']),
     gnu_symbol_visibility: 'hidden',
     version: meson.project_version(),
-    soversion: 0,
+    soversion: meson.project_version().split('.')[0],
+    link_args: elf ? [script_arg] : [],
+    link_depends: version_script,
     install: true,
+    # A program's own run path does not reach the layers that it needs only through others.
+    install_rpath: elf and get_option('prefix') != '/usr' ? '$ORIGIN' : '',
   )
   install_subdir(folder / 'include' / 'libasync', install_dir: get_option('includedir'))
   pkgconfig.generate(lib, name: package, filebase: package, description: layer['description'],
@@ -79,6 +88,9 @@ if build_examples
 endif
 if get_option('benchmarks').enabled()
   subdir('bench')
+endif
+if get_option('reference').enabled()
+  subdir('docs/reference')
 endif
 if get_option('model_check').enabled()
   subdir('tests/model')

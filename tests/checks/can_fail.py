@@ -35,8 +35,10 @@ class ChecksCanFail(unittest.TestCase):
         output_of("ar", "rc", archive, code)
         output_of(*CC, "-shared", code, "-o", shared)
         self.write("bad.h", "/* A comment does not declare async_undeclared. */\n")
+        self.write("vain.h", "#include <libasync/base.h>\nASYNC__API int async_absent(void);\n")
         said = self.complaint("symbols.py", "libasync-core", self.folder, archive, shared)
         for name in ("bad.a", "bad.so"):
+            self.assertIn(f"{name} lacks async_absent", said)
             self.assertIn(f"{name} refers to the allocator: malloc", said)
             self.assertIn(f"{name} has a global without the async_ prefix: unprefixed", said)
         self.assertIn("bad.so exports a name that no header declares: async_undeclared", said)

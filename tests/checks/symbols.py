@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Checks that a layer never allocates, keeps to its prefix, and exports only what it declares."""
+"""Checks that a layer never allocates, keeps to its prefix, and exports just what it declares."""
 
 import argparse
 import re
@@ -14,7 +14,7 @@ ALLOCATOR = re.compile(
     r"|s?brk|strn?dup|wcsdup|v?asprintf|getline|getdelim|open_memstream)(_chk)?"
 )
 # What the compiler and the linker add by themselves.
-GENERATED = re.compile(r"__x86\.get_pc_thunk\.\w+|_init|_fini|_edata|_end|__bss_start")
+GENERATED = re.compile(r"__x86\.get_pc_thunk\.\w+|_init|_fini|_edata|_end|__bss_start|LIBASYNC_.*")
 
 
 def symbols(library: Path, *options: str) -> set[str]:
@@ -23,14 +23,22 @@ def symbols(library: Path, *options: str) -> set[str]:
     return {name for name in names if not GENERATED.fullmatch(name)}
 
 
-def declared_names(package: str, include: Path) -> set[str]:
-    """Every identifier in the layer's headers, once comments are gone and macros expanded."""
+def declarations_of(package: str, include: Path) -> str:
+    """The layer's headers, once comments are gone and macros expanded."""
     source = "".join(f"#include <{header}>\n" for header in headers_in(include))
     flags = [f"-I{include}", *flags_of(package, "--cflags")]
-    return set(re.findall(r"\w+", output_of(*CC, *flags, "-E", "-P", "-xc", "-", stdin=source)))
+    return output_of(*CC, *flags, "-E", "-P", "-xc", "-", stdin=source)
 
 
-def problems_in(library: Path, declared: set[str]) -> Iterator[str]:
+def promised_names(include: Path, declarations: str) -> set[str]:
+    """What the layer's own headers mark for export, on this target."""
+    name = r"\s[^;]*?\b(async_\w+)[(;]"
+    text = "".join((include / header).read_text("utf-8") for header in headers_in(include))
+    here = re.findall(rf'visibility\("default"\)\)\){name}', declarations)
+    return set(re.findall(rf"(?m)^ASYNC__API{name}", text)).intersection(here)
+
+
+def problems_in(library: Path, declared: set[str], promised: set[str]) -> Iterator[str]:
     shared = library.suffix != ".a"
     table = ["--dynamic"] if shared else []
     defined = symbols(library, "--defined-only", *table)
@@ -39,6 +47,8 @@ def problems_in(library: Path, declared: set[str]) -> Iterator[str]:
     for name in sorted(symbols(library, "--undefined-only", *table)):
         if ALLOCATOR.fullmatch(name):
             yield f"{library.name} refers to the allocator: {name}"
+    for name in sorted(promised - defined):
+        yield f"{library.name} lacks {name}: define it, and list it in abi/"
     for name in sorted(defined):
         if not name.startswith("async_"):
             yield f"{library.name} has a global without the async_ prefix: {name}"
@@ -52,8 +62,10 @@ def main() -> None:
     parser.add_argument("include", type=Path)
     parser.add_argument("libraries", type=Path, nargs="+")
     args = parser.parse_args()
-    declared = declared_names(args.package, args.include)
-    finish(problem for library in args.libraries for problem in problems_in(library, declared))
+    declarations = declarations_of(args.package, args.include)
+    declared = set(re.findall(r"\w+", declarations))
+    promised = promised_names(args.include, declarations)
+    finish(fault for path in args.libraries for fault in problems_in(path, declared, promised))
 
 
 if __name__ == "__main__":
