@@ -1,5 +1,8 @@
 subdir('support')
 
+# These do much on one thread, which shows a sanitizer nothing that the others do not.
+large_programs = ['million', 'tasks/scale', 'locks/scale', 'join_large']
+
 # Each layer's folder lists its programs by source path, without `.c`: `suite_programs` run on
 # every target, and `suite_hosted_programs` need threads, system calls or much memory.
 foreach name : layers
@@ -12,7 +15,7 @@ foreach name : layers
     test(program,
       executable(name + '-' + program.replace('/', '-'), name / program + '.c', suite_sources,
         dependencies: [test_support_dep, libasync_dep, suite_deps]),
-      suite: name,
+      suite: program in large_programs ? [name, 'large'] : name,
       timeout: 120,
     )
   endforeach
@@ -27,4 +30,5 @@ endif
 if not meson.is_cross_build()
   subdir('misuse')
   subdir('checks')
+  subdir('packaging')
 endif

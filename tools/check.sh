@@ -5,6 +5,7 @@
 # A step is a script, NAME.sh, that is run from the top of the project with a build folder of its
 # own as its argument. Its "# Checks:" line describes it, and its "# Packages:" line names the
 # Debian packages that it needs beyond the toolchain. Adding the file adds the step.
+# With --install, it installs those packages and runs nothing.
 source tools/common.sh
 
 results=build-check
@@ -28,6 +29,8 @@ if [[ ${1-} == --list ]]; then
     for step in "${steps[@]}"; do printf '%-12s %s\n' "$step" "$(field "$step" Checks)"; done
     exit
 fi
+install_only=false
+if [[ ${1-} == --install ]]; then install_only=true && shift; fi
 (($# == 0)) || mapfile -t steps < <(printf '%s\n' "$@" | sort -u)
 
 packages=()
@@ -38,6 +41,7 @@ for step in "${steps[@]}"; do
 done
 mapfile -t packages < <(printf '%s\n' git "${packages[@]}" | sort -u)
 need_toolchain "${packages[@]}"
+if $install_only; then exit; fi
 
 mkdir -p "$results"
 export results

@@ -43,6 +43,18 @@ project_files() {
     done
 }
 
+# Sets `outside` to a folder outside the checkout, which is removed on exit, and makes
+# $outside/libasync a Git repository of the project's files as they stand.
+snapshot() {
+    outside=$(mktemp -d)
+    trap 'rm -rf "$outside"' EXIT
+    git init --quiet --initial-branch=main "$outside/libasync"
+    project_files '*' | xargs -0 cp --parents --target-directory="$outside/libasync"
+    git -C "$outside/libasync" add --all
+    git -C "$outside/libasync" -c user.name=libasync -c user.email= -c commit.gpgsign=false \
+        commit --quiet --message=Snapshot
+}
+
 # build_strictly FOLDER [OPTION...]: a static build in which warnings are errors.
 build_strictly() {
     configure "$1" -Dwerror=true -Ddefault_library=static "${@:2}"

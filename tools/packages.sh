@@ -21,6 +21,7 @@ need_packages() {
     ((${#missing[@]})) || return 0
 
     local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+    [[ ${CI-} != true ]] || apt+=(-o Dpkg::Options::=--force-unsafe-io) # its machine is thrown away
     if ((EUID != 0)); then
         if ! command -v sudo >/dev/null; then
             echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
 # ./dev test: builds in build/ and runs the tests. In CI, warnings are errors.
+# With --install, it installs its packages and does no more.
 source tools/common.sh
 
 need_toolchain g++ libcmocka-dev
@@ -26,9 +27,12 @@ need_packages_without_services() (
 
 # Only optional back ends, examples and their tests use these, so only CI insists on them.
 if [[ ${CI-} == true ]]; then
-    need_packages liburing-dev libuv1-dev libglib2.0-dev libssl-dev libcurl4-openssl-dev curl openssl gdb
+    need_packages liburing-dev libuv1-dev libglib2.0-dev libssl-dev libcurl4-openssl-dev curl openssl \
+        clang gdb
     need_packages_without_services redis-server redis-tools
 fi
+[[ ${1-} != --install ]] || exit 0
+
 options=(-Dtests=enabled)
 [[ ${CI-} != true ]] || options+=(-Dwerror=true -Dio_uring=enabled)
 echo "Building in build/"

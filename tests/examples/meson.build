@@ -6,7 +6,7 @@ foreach name : ['async-demo', 'bridge']
 endforeach
 
 if 'sim-demo' in example_programs
-  test('sim-demo', example_programs['sim-demo'], args: ['--seeds', '1000'], suite: 'examples',
+  test('sim-demo', example_programs['sim-demo'], args: ['--seeds', '1000'], suite: ['examples', 'sim'],
     timeout: 240)
   if not meson.is_cross_build()
     test('sim_demo', find_program('python3'),

@@ -1,22 +1,29 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# Checks: a release by Clang passes the tests, installs, and serves the README's program
-# Packages: clang g++ libcmocka-dev liburing-dev libssl-dev libcurl4-openssl-dev libuv1-dev libglib2.0-dev
+# Checks: the tarball from meson dist builds as a release by Clang, and passes its tests, offline
+# Packages: clang g++ iproute2 xz-utils libcmocka-dev liburing-dev libssl-dev libcurl4-openssl-dev libuv1-dev libglib2.0-dev
 source tools/common.sh
 
-prefix=$PWD/$1/prefix
-CC=clang configure "$1" -Dwerror=true -Dtests=enabled -Dbuildtype=release -Db_ndebug=true \
-    --prefix="$prefix" --libdir=lib
-meson compile -C "$1"
-run_tests "$1" --no-suite misuse
-rm -rf "$prefix"
-meson install -C "$1" --quiet
+logs=$PWD/$1/meson-logs
+snapshot
+cd "$outside"
+quietly meson setup dist libasync -Dtests=disabled -Dexamples=disabled
+quietly meson dist -C dist --no-tests
+tar -xf dist/meson-dist/libasync-*.tar.xz
+rm -rf libasync dist
 
-export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
-awk '/^```c$/ { inside = 1; next } inside && /^```$/ { exit } inside' README.md >"$1/readme.c"
-read -ra shared <<<"$(pkg-config --cflags --libs libasync)"
-read -ra static <<<"$(pkg-config --cflags --libs --static libasync)"
-gcc -Wall -Wextra -Werror -o "$1/readme-shared" "$1/readme.c" "${shared[@]}"
-gcc -Wall -Wextra -Werror -o "$1/readme-static" "$1/readme.c" -static "${static[@]}"
-LD_LIBRARY_PATH=$prefix/lib timeout 30 "$1/readme-shared"
-timeout 30 "$1/readme-static"
+# In a network namespace of its own, which has only a loopback interface.
+offline() { unshare --map-root-user --net sh -c 'ip link set lo up && exec "$@"' sh "$@"; }
+if ! offline true; then
+    echo "The network stays reachable: this machine does not allow a namespace without it"
+    offline() { "$@"; }
+fi
+
+CC=clang offline meson setup build libasync-*/ --wrap-mode=nodownload -Dwerror=true -Dtests=enabled \
+    -Dbuildtype=release -Db_ndebug=true
+offline ninja -C build -k 0
+status=0
+offline meson test -C build --no-rebuild --print-errorlogs --no-suite misuse --no-suite checks || status=$?
+mkdir -p "$logs"
+cp build/meson-logs/testlog* "$logs"
+exit "$status"

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# Checks: the tests pass under TSan, built by GCC at -O3
+# Checks: the tests pass under TSan, built by GCC at -O1
 # Packages: libcmocka-dev liburing-dev libssl-dev libcurl4-openssl-dev libuv1-dev libglib2.0-dev
 source tools/common.sh
 
-CC=gcc build_strictly "$1" -Dtests=enabled -Doptimization=3 -Db_sanitize=thread
+CC=gcc build_strictly "$1" -Dtests=enabled -Doptimization=1 -Dc_args=-g1 -Ddebug=false -Db_sanitize=thread
 export TSAN_OPTIONS=halt_on_error=1
-run_sanitized_tests "$1" --no-suite misuse
+run_sanitized_tests "$1" --no-suite misuse --no-suite large --no-suite sim # one thread each

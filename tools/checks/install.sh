@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: MIT
+# Checks: once installed, each layer links alone by pkg-config, from CMake and from C++, and the tutorial works
+# Packages: clang cmake g++ liburing-dev make
+source tools/common.sh
+
+snapshot
+cd "$outside"
+libdir=$outside/prefix/lib
+export PKG_CONFIG_PATH=$libdir/pkgconfig
+
+# install_layers LAYERS: each build finds the layers below it among those that are installed.
+install_layers() {
+    quietly meson setup "build-${1//,/-}" libasync --prefix="$outside/prefix" --libdir=lib -Dwerror=true \
+        -Dbuildtype=debug -Dtests=disabled -Dexamples=disabled -Dlayers="$1"
+    quietly meson install -C "build-${1//,/-}"
+}
+install_layers core
+install_layers time
+libasync/tests/packaging/link.sh "$libdir" libasync-time
+install_layers core,time,sync,host,pool,net,sim
+
+cp -r libasync/tests/{packaging,checks} libasync/docs/tutorial.md .
+version=$(pkg-config --modversion libasync)
+rm -r libasync build-*
+
+for package in libasync{,-core,-time,-sync,-host,-pool,-net,-sim}; do
+    packaging/link.sh "$libdir" "$package"
+done
+
+quietly cmake -S packaging/cmake -B cmake
+quietly cmake --build cmake
+timeout 30 cmake/shared
+timeout 30 cmake/static
+
+python3 checks/headers.py libasync prefix/include --cxx g++
+python3 packaging/layouts.py
+LD_LIBRARY_PATH=$libdir timeout 120 python3 packaging/tutorial.py tutorial.md
+
+numbers='ASYNC_VERSION ASYNC_VERSION_MAJOR.ASYNC_VERSION_MINOR.ASYNC_VERSION_PATCH'
+stated=$(cc -E -P -Iprefix/include -imacros libasync/base.h - <<<"$numbers" | tr -d ' \n')
+[[ $stated == "\"$version\"$version" ]] || die "base.h says $stated, and meson.build $version"
