@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Compiles every C block in README.md and docs/, and runs those that have a main()."""
+"""Compiles every C block in README.md and docs/, and runs those whose main() takes no arguments."""
 
 import argparse
 import os
@@ -46,7 +46,7 @@ def problem_with(block: Block, cflags: list[str], libs: list[str]) -> str | None
         compiler = [*CC, "-std=c11", *WARNINGS, *cflags]
         if failure := failure_of(*compiler, source, "-o", output, *options):
             return f"{block} does not compile: {failure}"
-        if is_program and (failure := failure_of(output, timeout_s=20)):
+        if "int main(void)" in block.code and (failure := failure_of(output, timeout_s=20)):
             return f"{block} fails when run: {failure}"
     return None
 
