@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.instructions and not workload.connections:
             results.append(count_instructions(workload, entrants))
         else:
-            rounds = QUICK_ROUNDS if arguments.quick else ROUNDS
+            rounds = QUICK_ROUNDS if arguments.quick else ROUNDS * workload.repeats
             results.append(measure(workload, entrants, rounds))
 
     print(f"\n{report.table(results, programs)}\n")

@@ -84,7 +84,6 @@ def measure(workload: Workload, programs: Sequence[Program], rounds: int) -> Res
     if workload.unit in COUNTERS:  # counts do not drift
         offer_packages(COUNTERS[workload.unit].package)
         rounds = 1
-    rounds *= workload.repeats
     for index in range(rounds):
         first = index % len(programs)
         for program in (*programs[first:], *programs[:first]):

@@ -19,7 +19,7 @@ class Workload:
     connections: int = 0
     """Above 0, the program is an echo server under this many."""
     repeats: int = 1
-    """Multiplies the rounds, for a figure whose noise is greater than the differences."""
+    """Multiplies a full run's rounds, for a figure whose noise is greater than the differences."""
     workers: int = 2
     variant: str = ""
     """What sets it apart from the workload of the same name."""
@@ -64,9 +64,9 @@ ECHO = (
 )
 
 WITHOUT_TARGETS = (
-    Workload("echo_syscalls", "calls", 30_000, connections=100),
-    Workload("echo_p50", "us", 50_000, connections=100),
-    Workload("echo_p99", "us", 50_000, connections=100),
+    Workload("echo_syscalls", "calls", 20_000, connections=100),
+    Workload("echo_p50", "us", 20_000, connections=100),
+    Workload("echo_p99", "us", 20_000, connections=100),
     Workload("await", "ns", 20_000_000),
     Workload("tasks_alive", "ns", 1_000_000),
 )
