@@ -30,14 +30,8 @@ int64_t async__queue_earliest(const async__queue_t *queue);
  * due it is later than the queue's own. */
 int64_t async__queue_bound(const async__queue_t *queue);
 
-/* Holds a timer that has no deadline yet. It counts as queued, and can be removed. */
-void async__queue_defer(async__queue_t *queue, async__timer_t *timer);
-
-async__timer_t *async__queue_pop_deferred(async__queue_t *queue);
-
-static inline bool queue_has_deferred(const async__queue_t *queue) {
-    return queue->deferred.next != &queue->deferred;
-}
+/* Whether a timer that is queued under `was_ns`, which has not passed, is in place for `is_ns`. */
+bool async__queue_same_place(const async__queue_t *queue, int64_t was_ns, int64_t is_ns);
 
 #else
 

@@ -69,7 +69,6 @@ static size_t digit(int64_t time_ns, size_t level) {
 void async__queue_init(async__queue_t *queue) {
     queue->now_ns = 0;
     ring_init(&queue->due);
-    ring_init(&queue->deferred);
     for (size_t level = 0; level < ASYNC__WHEEL_LEVELS; level++) queue->occupied[level] = 0;
 }
 
@@ -89,7 +88,7 @@ void async__queue_remove(async__queue_t *queue, async__timer_t *timer) {
     async__link_t *head = timer->link.next;
     bool was_alone = head == timer->link.prev;
     ring_unlink(&timer->link);
-    if (!was_alone || head == &queue->due || head == &queue->deferred) return;
+    if (!was_alone || head == &queue->due) return;
     size_t bucket = (size_t)(head - queue->buckets);
     queue->occupied[bucket / SLOTS] &= ~bit(bucket % SLOTS);
 }
@@ -146,10 +145,6 @@ int64_t async__queue_bound(const async__queue_t *queue) {
     return search_first(queue, SEARCH_LIMIT);
 }
 
-void async__queue_defer(async__queue_t *queue, async__timer_t *timer) {
-    ring_append(&queue->deferred, &timer->link, &timer->link);
-}
-
-async__timer_t *async__queue_pop_deferred(async__queue_t *queue) {
-    return ring_pop(&queue->deferred);
+bool async__queue_same_place(const async__queue_t *queue, int64_t was_ns, int64_t is_ns) {
+    return (uint64_t)(was_ns ^ is_ns) >> (level_between(was_ns, queue->now_ns) * DIGIT_BITS) == 0;
 }

@@ -16,7 +16,19 @@ static void enqueue(async_timers_t *timers, async__timer_t *timer, int64_t deadl
     timers->count_++;
 }
 
+/* A deferred timer's deadline is its position in `deferred_`, from 1, negated. */
+static bool is_deferred(const async__timer_t *timer) {
+    return ASYNC_HOSTED && timer->deadline_ns < 0;
+}
+
 static void dequeue(async_timers_t *timers, async__timer_t *timer) {
+#if ASYNC_HOSTED
+    if (is_deferred(timer)) {
+        timers->deferred_[-timer->deadline_ns - 1].timer = NULL;
+        timer->deadline_ns = 0;
+        timers->count_ -= !timer_is_queued(timer);
+    }
+#endif
     if (!timer_is_queued(timer)) return;
     async__queue_remove(&timers->queue_, timer);
     timers->count_--;
@@ -27,9 +39,6 @@ static int64_t observe(async_timers_t *timers);
 #if ASYNC_HOSTED
 
 enum { AWAKE = 0, CROWD = 64, SLACK_NS = 1000000 };
-
-/* So many share one reading of the clock. More would have left the cache before their stamp. */
-enum { DEFERRED_LIMIT = 32 };
 
 void async_timers_share(async_timers_t *timers) {
     timers->shared_ = true;
@@ -63,26 +72,43 @@ static void note_asleep(async_timers_t *timers, int64_t now_ns, int64_t timeout_
 
 static void note_awake(async_timers_t *timers) { timers->asleep_until_ns_ = AWAKE; }
 
-/* Leaves a duration to be stamped later, if the queue batches. Returns whether it did. */
+/* Leaves a duration to be stamped later, if the queue batches. Returns whether it did. A timer that
+ * is being moved stays in the wheel meanwhile, since its new deadline often falls in the same
+ * bucket. */
 static bool defer(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
                   int64_t time_ns) {
     if (!timers->batched_ || kind != TIME_DURATION || time_ns <= 0 || time_ns == ASYNC_FOREVER)
         return false;
-    dequeue(timers, timer);
-    timer->deadline_ns = -time_ns;
-    async__queue_defer(&timers->queue_, timer);
-    timers->count_++;
-    if (++timers->deferred_ == DEFERRED_LIMIT) observe(timers);
+    bool stays = timer_is_queued(timer) && timer->deadline_ns > timers->queue_.now_ns;
+    if (!stays) {
+        dequeue(timers, timer);
+        timers->count_++;
+    }
+    timers->deferred_[timers->deferred_count_] =
+        (async__deferred_t){timer, time_ns, stays ? timer->deadline_ns : 0};
+    timer->deadline_ns = -(int64_t)++timers->deferred_count_;
+    if (timers->deferred_count_ == ASYNC__DEFERRED_LIMIT) observe(timers);
     return true;
 }
 
-/* Starts the deferred durations at `now_ns`, which was read after the last of them was armed. */
+/* Starts the deferred durations at `now_ns`, which was read after the last of them was armed. It
+ * comes before any advance or search of the wheel, which must not meet a deferred timer. */
 static void stamp(async_timers_t *timers, int64_t now_ns) {
-    timers->deferred_ = 0;
-    for (async__timer_t *timer; (timer = async__queue_pop_deferred(&timers->queue_));) {
+    for (uint32_t i = 0; i < timers->deferred_count_; i++) {
+        async__deferred_t entry = timers->deferred_[i];
+        if (!entry.timer) continue;
+        int64_t deadline_ns = async_time_add(now_ns, entry.duration_ns);
+        entry.timer->deadline_ns = deadline_ns;
+        if (entry.was_ns) {
+            if (deadline_ns != ASYNC_FOREVER &&
+                async__queue_same_place(&timers->queue_, entry.was_ns, deadline_ns))
+                continue;
+            async__queue_remove(&timers->queue_, entry.timer);
+        }
         timers->count_--;
-        enqueue(timers, timer, async_time_add(now_ns, -timer->deadline_ns));
+        enqueue(timers, entry.timer, deadline_ns);
     }
+    timers->deferred_count_ = 0;
 }
 
 /* Waking costs far more than firing, so a queue that batches sleeps through the rest of a
@@ -105,9 +131,7 @@ static void note_fired(async_timers_t *timers, size_t fired) {
         timers->recently_fired_ += fired < CROWD ? (uint32_t)fired : CROWD;
 }
 
-static bool needs_stamp(const async_timers_t *timers) {
-    return timers->batched_ && queue_has_deferred(&timers->queue_);
-}
+static bool needs_stamp(const async_timers_t *timers) { return timers->deferred_count_ > 0; }
 
 #else
 
@@ -172,8 +196,9 @@ void async__timers_move(async_timers_t *timers, async__timer_t *timer, time_kind
 
 /* Under the lock. */
 static bool is_waiting(const async_timers_t *timers, const async__timer_t *timer) {
+    if (is_deferred(timer)) return true;
     if (!timer_is_queued(timer)) return timer->deadline_ns == ASYNC_FOREVER;
-    return timer->deadline_ns > timers->queue_.now_ns || timer->deadline_ns < 0;
+    return timer->deadline_ns > timers->queue_.now_ns;
 }
 
 bool async__timers_is_waiting(async_timers_t *timers, const async__timer_t *timer) {

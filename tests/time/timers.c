@@ -116,6 +116,54 @@ TEST(a_waker_may_use_the_queue) {
     }
 }
 
+/* Some resets leave a timer in its bucket, and some are undone before the clock is read. */
+TEST(batched_resets_and_drops_agree_with_a_model) {
+#if ASYNC_HOSTED
+    enum { COUNT = 50 };
+    static async_sleep_t sleeps[COUNT];
+    int64_t deadlines[COUNT] = {0}; /* 0 for a sleep that is not waiting */
+    uint64_t seed = 1;
+    async_context_t *cx = start_probed();
+    async_timers_batch_clock_reads(&timers);
+    for (int round = 0; round < 2000; round++) {
+        for (uint32_t left = test_random(&seed) % 80; left > 0; left--) {
+            size_t i = test_random(&seed) % COUNT;
+            int64_t duration_ns =
+                1 + (int64_t)(test_random(&seed) % (64U << test_random(&seed) % 14));
+            bool drop = test_random(&seed) % 8 == 0;
+            if (drop) {
+                assert_int_equal(async_future_drop(&sleeps[i].future, cx), ASYNC_READY);
+            } else {
+                async_sleep_reset(&sleeps[i], duration_ns);
+                if (!deadlines[i]) assert_pending(sleeps[i], cx);
+            }
+            deadlines[i] = drop ? 0 : probe.now_ns + duration_ns;
+        }
+        int64_t earliest_ns = ASYNC_FOREVER;
+        size_t waiting = 0;
+        for (size_t i = 0; i < COUNT; i++) {
+            waiting += deadlines[i] != 0;
+            if (deadlines[i] && deadlines[i] < earliest_ns) earliest_ns = deadlines[i];
+        }
+        assert_int_equal(async_timers_count(&timers), waiting);
+        assert_int_equal(async_timers_next_deadline(&timers), earliest_ns);
+        probe.now_ns += test_random(&seed) % 3000;
+        assert_parks(0, 0);
+        for (size_t i = 0; i < COUNT; i++) {
+            if (!deadlines[i]) continue;
+            bool due = deadlines[i] <= probe.now_ns;
+            assert_int_equal(async_future_poll(&sleeps[i].future, cx),
+                             due ? ASYNC_READY : ASYNC_PENDING);
+            if (due) deadlines[i] = 0;
+        }
+    }
+    for (size_t i = 0; i < COUNT; i++) async_future_drop(&sleeps[i].future, cx);
+    assert_nothing_left();
+#else
+    skip(); /* Boards do not batch. */
+#endif
+}
+
 TEST(batched_durations_share_one_later_reading) {
 #if ASYNC_HOSTED
     async_context_t *cx = start_probed();
@@ -209,6 +257,7 @@ int main(void) {
         cmocka_unit_test(parks_until_the_next_timer_and_not_after_a_wake),
         cmocka_unit_test(a_manual_queue_moves_only_when_advanced),
         cmocka_unit_test(a_waker_may_use_the_queue),
+        cmocka_unit_test(batched_resets_and_drops_agree_with_a_model),
         cmocka_unit_test(batched_durations_share_one_later_reading),
         cmocka_unit_test(only_a_crowd_of_timers_shares_its_wake_ups),
         cmocka_unit_test(the_virtual_clock_jumps_unless_unparked),

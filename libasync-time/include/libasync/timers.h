@@ -28,11 +28,14 @@ struct async_timers_t {
     size_t count_;
 #if ASYNC_HOSTED
     int64_t asleep_until_ns_, recent_ns_;
-    uint32_t recently_fired_, deferred_;
+    uint32_t recently_fired_, deferred_count_;
     async__lock_t lock_;
     bool shared_, batched_;
 #endif
     async__queue_t queue_;
+#if ASYNC_HOSTED
+    async__deferred_t deferred_[ASYNC__DEFERRED_LIMIT];
+#endif
     ASYNC__SPARE(4)
 };
 

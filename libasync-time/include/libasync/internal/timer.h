@@ -25,14 +25,14 @@ typedef struct async__timer_t {
 
 typedef struct async__queue_t {
     int64_t now_ns;
-    async__link_t due, deferred;
+    async__link_t due;
     uint64_t occupied[ASYNC__WHEEL_LEVELS];
     async__link_t buckets[ASYNC__WHEEL_BUCKETS];
 } async__queue_t;
 
-#define ASYNC__QUEUE_INIT(self)                                                               \
-    {                                                                                         \
-        .due = {&(self).due, &(self).due}, .deferred = { &(self).deferred, &(self).deferred } \
+#define ASYNC__QUEUE_INIT(self)             \
+    {                                       \
+        .due = { &(self).due, &(self).due } \
     }
 
 #else
@@ -52,5 +52,15 @@ typedef struct async__queue_t {
     { .root = NULL }
 
 #endif
+
+/* So many durations share one reading of the clock. More would have left the cache by then. */
+#define ASYNC__DEFERRED_LIMIT 32
+
+/* A timer whose duration has yet to start. */
+typedef struct async__deferred_t {
+    async__timer_t *timer; /* NULL if it was withdrawn */
+    int64_t duration_ns;
+    int64_t was_ns; /* the deadline under which it is still queued, or 0 */
+} async__deferred_t;
 
 #endif
