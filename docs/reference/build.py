@@ -44,10 +44,11 @@ def main() -> int:
     parser.add_argument("includes", type=Path, nargs="+", help="the folders that hold the headers")
     args = parser.parse_args()
 
+    originals = [path for folder in args.includes for path in folder.glob("*.h")]
     with tempfile.TemporaryDirectory() as name:
         scratch, headers = Path(name), Path(name, "libasync")
         headers.mkdir()
-        for header in (path for folder in args.includes for path in folder.glob("*.h")):
+        for header in originals:
             (headers / header.name).write_text(public_part(header.read_text("utf-8")), "utf-8")
         shutil.copy(HERE / "index.dox", headers)
         settings = f'@INCLUDE = "{HERE}/Doxyfile"\nPROJECT_NUMBER = {args.version}\n'
@@ -60,6 +61,10 @@ def main() -> int:
         for made in scratch / "html", scratch / "man/man3":
             shutil.rmtree(args.output / made.name, ignore_errors=True)
             shutil.copytree(made, args.output / made.name)
+
+    inputs = [*originals, HERE / "Doxyfile", HERE / "index.dox"]
+    names = [str(path).replace(" ", "\\ ") for path in (args.output / "html", *inputs)]
+    (args.output / "reference.d").write_text(f"{names[0]}: {' '.join(names[1:])}\n", "utf-8")
     return 0
 
 

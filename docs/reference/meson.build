@@ -7,7 +7,7 @@ endforeach
 custom_target('reference',
   output: ['html', 'man3'],
   command: [find_program('build.py'), '@OUTDIR@', meson.project_version(), header_folders],
-  build_always_stale: true,
+  depfile: 'reference.d',
   install: true,
   install_dir: [get_option('datadir') / 'doc' / 'libasync', get_option('mandir')],
 )
