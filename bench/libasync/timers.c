@@ -21,7 +21,7 @@ ASYNC_FN(juggler_t) {
         BENCH_CHECK(async_future_poll(&self->sleeps[self->i].future, cx) == ASYNC_PENDING);
         if (self->i % BENCH_TURN == 0) ASYNC_YIELD;
     }
-    BENCH_CHECK(async_timers_park_timeout(cx->timers) > 0);
+    BENCH_CHECK(async_timers_advance(cx->timers, async_now(cx)) == 0);
     BENCH_CHECK(async_timers_count(cx->timers) == self->count);
 
     if (self->resets) self->start_ns = bench_cpu_ns();
@@ -30,7 +30,7 @@ ASYNC_FN(juggler_t) {
                           (int64_t)bench_long_us(&self->seed) * 1000);
         if (self->i % BENCH_TURN == 0) ASYNC_YIELD;
     }
-    BENCH_CHECK(async_timers_park_timeout(cx->timers) > 0);
+    BENCH_CHECK(async_timers_advance(cx->timers, async_now(cx)) == 0);
     self->out = bench_cpu_ns() - self->start_ns;
 
     for (size_t i = 0; i < self->count; i++)
