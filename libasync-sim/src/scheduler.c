@@ -152,8 +152,8 @@ static void poll_task(async_sim_t *sim, async_task_t *task) {
 }
 
 static void wake_for_no_reason(async_sim_t *sim) {
-    if (!sim->live_.first) return;
     uint64_t steps = async_sim_random(sim, 8);
+    if (!sim->live_.first) return;
     do sim->cursor_ = sim->cursor_ && sim->cursor_->next ? sim->cursor_->next : sim->live_.first;
     while (steps-- > 0);
     make_ready(sim, ASYNC_CONTAINER_OF(sim->cursor_, async_task_t, live_));

@@ -6,4 +6,5 @@ source tools/common.sh
 
 CC=gcc build_strictly "$1" -Dtests=enabled -Doptimization=1 -Dc_args=-g1 -Ddebug=false -Db_sanitize=thread
 export TSAN_OPTIONS=halt_on_error=1
-run_sanitized_tests "$1" --no-suite misuse --no-suite large --no-suite sim # one thread each
+# What is left out has one thread.
+run_sanitized_tests "$1" --no-suite misuse --no-suite large --no-suite sim --no-suite libraries

@@ -8,7 +8,8 @@ if not meson.is_cross_build() and 'net' in layers
     foreach backend : net_backends
       test(script + '/' + backend, find_program('python3'),
         args: [files(script + '.py'), example_programs[name], backend],
-        env: {'PYTHONPATH': meson.current_source_dir() / '..'}, suite: 'examples', timeout: 120)
+        env: {'PYTHONPATH': meson.current_source_dir() / '..'}, suite: ['examples', 'libraries'],
+        timeout: 120)
     endforeach
   endforeach
 endif
