@@ -20,6 +20,7 @@ PRIVATE_MEMBER = re.compile(
     r"(?m)^ {4,}(ASYNC__(SPARE|CACHE_GAP)\(.*|(?!\*|/|return\b|#).*\b[a-z]\w*_(\[[^]]*\]|\)\(.*\))?;.*)\n"
 )
 EMPTY_BLOCK = re.compile(r"(?m)^ +(ASYNC__EXTENSION )?(union|struct) \{\n\s*\};\n")
+STRUCT = re.compile(r"(?m)^(?:typedef )?struct (async_[a-z]\w+) \{")
 FUTURE = re.compile(r"(?m)^    ASYNC_(?:FUTURE|CORO)(?:_VOID|\((.+)\));$")
 
 
@@ -58,6 +59,11 @@ def main() -> int:
         for page in (scratch / "man/man3").iterdir():
             if not re.match(r"async_|ASYNC_|AWAIT|\w+\.h\.", page.name):
                 page.unlink()
+        # It makes none for a struct that it describes on its header's page.
+        for header in headers.glob("*.h"):
+            for struct in STRUCT.findall(header.read_text("utf-8")):
+                if not (page := scratch / f"man/man3/{struct}.3async").exists():
+                    page.write_text(f".so man3/{header.name}.3async\n", "utf-8")
         for made in scratch / "html", scratch / "man/man3":
             shutil.rmtree(args.output / made.name, ignore_errors=True)
             shutil.copytree(made, args.output / made.name)
