@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# ./dev check: runs the steps in tools/checks/, as many at once as there are processors.
+# ./dev check: runs the steps in tools/checks/, one more at once than there are processors,
+# since each spends some of its time waiting.
 #
 # A step is a script, NAME.sh, that is run from the top of the project with a build folder of its
 # own as its argument. Its "# Checks:" line describes it, and its "# Packages:" line names the
@@ -48,7 +49,7 @@ export results
 export -f run_step
 for step in "${steps[@]}"; do touch "$results/$step.failed"; done
 # shellcheck disable=SC2016 # The inner shell expands it.
-printf '%s\0' "${steps[@]}" | xargs -0 -n 1 -P "$(nproc)" bash -c 'run_step "$1"' bash
+printf '%s\0' "${steps[@]}" | xargs -0 -n 1 -P $(($(nproc) + 1)) bash -c 'run_step "$1"' bash
 
 failed=()
 for step in "${steps[@]}"; do
