@@ -25,6 +25,7 @@ def main() -> int:
     build = parser.parse_args().build.resolve()
 
     # A file that several programs share is listed for each, and would be checked that many times.
+    # The first entry is kept: for a library file, the model check's comes later.
     commands = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
     by_source = {(build / command["file"]).resolve(): command for command in reversed(commands)}
     sources = [source for source in by_source if not source.is_relative_to(build)]

@@ -107,6 +107,7 @@ int world_run(async_sim_t *sim, void *attempts) {
         ASYNC_SIM_EXPECT(sim, memcmp(client->answer, client->message, MESSAGE_SIZE) == 0);
         *(size_t *)attempts += client->attempts;
     }
+    /* A proxy that was aborted before its first poll has no slab. */
     ASYNC_SIM_EXPECT(sim, !world.proxy.slab.hooks.release ||
                               async_slab_available(&world.proxy.slab) == PROXY_SLOTS);
     return async_sim_finish(sim);

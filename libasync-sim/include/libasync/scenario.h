@@ -12,7 +12,8 @@
  *     }
  *
  * Both calls stop at the first failure, whose seed and point they leave in `options`: to replay it,
- * pass those to async_sim_init() and call the scenario. While they run, a panic names them too.
+ * pass those to async_sim_init() and call the scenario. While they run, a panic names them too:
+ * they borrow the process-wide panic hook, so one thread at a time may call them.
  */
 #ifndef LIBASYNC_SCENARIO_H
 #define LIBASYNC_SCENARIO_H
