@@ -78,10 +78,11 @@ static bool task_finish(async_task_t *task) {
     return true;
 }
 
-static inline bool task_end(async_task_t *task, uint32_t status, bool just_ended) {
+static inline bool task_end(async_task_t *task, bool just_ended) {
+    bool grouped = task_status(task) & TASK_GROUPED;
     if (just_ended && task->hooks_ && task->hooks_->complete)
         task->hooks_->complete(task, task->hooks_->data);
-    if (status & TASK_GROUPED) return task->group_->task_ops_->finish(task->group_, task);
+    if (grouped) return task->group_->task_ops_->finish(task->group_, task);
     return task_finish(task);
 }
 
@@ -89,7 +90,7 @@ static inline bool task_end(async_task_t *task, uint32_t status, bool just_ended
 
 bool async__task_end(async_task_t *task, bool just_ended) {
     async__unlock(&task->lock_);
-    return task_end(task, task_status(task), just_ended);
+    return task_end(task, just_ended);
 }
 
 bool async_task_run(async_task_t *task, async_context_t *cx) {
@@ -112,7 +113,7 @@ bool async_task_run(async_task_t *task, async_context_t *cx) {
 #else
 
 bool async__task_conclude(async_task_t *task, bool just_ended) {
-    return task_end(task, task_status(task), just_ended);
+    return task_end(task, just_ended);
 }
 
 bool async_task_run(async_task_t *task, async_context_t *cx) {

@@ -26,15 +26,11 @@ static int start(async_fd_t fd, const async__endpoint_t *endpoint, const os_addr
     return listen((sys_fd_t)fd, backlog ? backlog : INT_MAX) ? async__os_error() : 0;
 }
 
-static bool is_local(uint8_t kind) {
-    return kind == ASYNC__KIND_UNIX || kind == ASYNC__KIND_UNIX_LISTENER;
-}
-
 static int type_of(uint8_t kind) { return kind == ASYNC__KIND_UDP ? SOCK_DGRAM : SOCK_STREAM; }
 
 static int os_create(async_reactor_t *reactor, async__socket_t *socket,
                      const async__endpoint_t *endpoint) {
-    bool local = is_local(endpoint->kind);
+    bool local = async__kind_is_unix(endpoint->kind);
     os_address_t address;
     async_fd_t fd;
     (void)reactor;
@@ -73,7 +69,7 @@ const async__network_t async__os_network = {
 int async__os_adopt(async__socket_t *socket, async_fd_t fd, uint8_t kind) {
     int type = 0;
     *socket = (async__socket_t){0};
-    if (is_local(kind) && !SYS_HAS_UNIX_SOCKETS) return ASYNC_ENOTSUP;
+    if (async__kind_is_unix(kind) && !SYS_HAS_UNIX_SOCKETS) return ASYNC_ENOTSUP;
     int error = sys_get_option(fd, SO_TYPE, &type);
     if (!error) error = type == type_of(kind) ? async__sys_prepare_socket(fd) : ASYNC_EINVAL;
     if (!error) async__socket_open(socket, &async__os_network, fd, kind);

@@ -33,7 +33,7 @@ async_sim_host_t *async__sim_route(async_sim_host_t *from, async_address_t addre
 }
 
 int async__sim_resolve(async_reactor_t *reactor, const char *name, async_address_t *address) {
-    async_sim_t *sim = ASYNC_CONTAINER_OF(reactor, async_sim_host_t, reactor)->sim_;
+    async_sim_t *sim = host_of(reactor)->sim_;
     async_sim_host_t *host = &sim->host;
     while (host && strcasecmp(host->name_, name) != 0) host = host->next_;
     if (!host) return ASYNC_ENOTFOUND;

@@ -13,8 +13,6 @@ void *async__sim_take_block(async_sim_t *sim) {
 
 void async__sim_free_block(async_sim_t *sim, void *block) { async__list_push(&sim->free_, block); }
 
-static event_t *event_of(async__link_t *link) { return ASYNC_CONTAINER_OF(link, event_t, link); }
-
 static void insert_after(async__list_t *list, async__link_t *before, async__link_t *link) {
     link->prev = before;
     link->next = before ? before->next : list->first;
@@ -64,14 +62,9 @@ void async_sim_host_partition(async_sim_host_t *host, unsigned side) {
         insert_after(&sim->in_flight_, before, link);
 }
 
-static async_sim_host_t *host_of(async_reactor_t *reactor) {
-    return ASYNC_CONTAINER_OF(reactor, async_sim_host_t, reactor);
-}
-
 static int sim_create(async_reactor_t *reactor, async__socket_t *socket,
                       const async__endpoint_t *endpoint) {
-    if (endpoint->kind == ASYNC__KIND_UNIX || endpoint->kind == ASYNC__KIND_UNIX_LISTENER)
-        return ASYNC_ENOTSUP;
+    if (async__kind_is_unix(endpoint->kind)) return ASYNC_ENOTSUP;
     if (!address_is_valid(endpoint->address)) return ASYNC_EINVAL;
     return endpoint->kind == ASYNC__KIND_TCP
                ? async__sim_connect(host_of(reactor), socket, endpoint->address)

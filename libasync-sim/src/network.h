@@ -62,6 +62,14 @@ _Static_assert(sizeof(packet_t) <= sizeof(async_sim_block_t) &&
 
 static inline async_sim_t *sim_of(const end_t *end) { return end->host->sim_; }
 
+static inline async_sim_host_t *host_of(async_reactor_t *reactor) {
+    return ASYNC_CONTAINER_OF(reactor, async_sim_host_t, reactor);
+}
+
+static inline event_t *event_of(async__link_t *link) {
+    return ASYNC_CONTAINER_OF(link, event_t, link);
+}
+
 static inline packet_t *packet_of(async__link_t *link) {
     return link ? ASYNC_CONTAINER_OF(link, packet_t, event.link) : NULL;
 }

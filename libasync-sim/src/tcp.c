@@ -126,7 +126,7 @@ void async__sim_tcp_arrive(event_t *event) {
 /* Takes the connection's events out of `list`. */
 static void recall(async__list_t *list, const end_t *end) {
     for (async__link_t *link = list->first, *next; link; link = next) {
-        event_t *event = ASYNC_CONTAINER_OF(link, event_t, link);
+        event_t *event = event_of(link);
         next = link->next;
         if (event->end != end && event->end != end->peer) continue;
         async__list_remove(list, link);

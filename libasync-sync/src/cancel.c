@@ -35,7 +35,7 @@ void async_token_init(async_token_t *token, async_token_t *parent) {
 /* On a board every lock is the one critical section, which the caller is already in. */
 static bool try_lock(async__lock_t *lock) {
 #if ASYNC_HOSTED
-    return !async__exchange(&lock->word, 1, ACQUIRE);
+    return async__try_lock(lock);
 #else
     async__lock(lock);
     return true;

@@ -2,16 +2,11 @@
 """Checks that the installed types have the same size and alignment in C and in C++."""
 
 import re
-import subprocess
 import tempfile
-from pathlib import Path
 
+from toolchain import flags_of, output_of
 
-def output_of(*command: str | Path, stdin: str = "") -> str:
-    return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, text=True, check=True).stdout
-
-
-flags = output_of("pkg-config", "--cflags", "libasync").split()
+flags = flags_of("libasync", "--cflags")
 include = "#include <libasync/libasync.h>\n"
 declarations = output_of("cc", *flags, "-E", "-xc", "-", stdin=include)
 types = sorted(set(re.findall(r"\b(?:struct|enum) async_\w+(?= \{)", declarations)))

@@ -9,12 +9,13 @@ lintian --allow-root --fail-on error "$1"/*.changes
 
 root=$(mktemp -d)
 trap 'rm -rf "$root"' EXIT
+libdir=$root/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)
 export PKG_CONFIG_SYSROOT_DIR=$root
 # Each layer is used before those above it are unpacked, so it cannot lean on their files.
 for layer in core time sync host pool net sim; do
     for package in "$1/libasync-$layer"{1,-dev}_*.deb; do dpkg-deb --extract "$package" "$root"; done
-    tests/packaging/link.sh "$root/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)" "libasync-$layer"
+    tests/packaging/link.sh "$libdir" "libasync-$layer"
 done
 for package in "$1"/libasync-{dev,doc}_*.deb; do dpkg-deb --extract "$package" "$root"; done
-tests/packaging/link.sh "$root/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)" libasync
+tests/packaging/link.sh "$libdir" libasync
 ls "$root"/usr/share/{man/man3/async_sleep.3async.gz,doc/libasync/html/index.html,libasync/libasync-gdb.py}

@@ -34,7 +34,7 @@ timeout 30 cmake/shared
 timeout 30 cmake/static
 
 python3 checks/headers.py libasync prefix/include --cxx g++
-python3 packaging/layouts.py
+PYTHONPATH=checks python3 packaging/layouts.py
 LD_LIBRARY_PATH=$libdir timeout 120 python3 packaging/tutorial.py tutorial.md
 
 numbers='ASYNC_VERSION ASYNC_VERSION_MAJOR.ASYNC_VERSION_MINOR.ASYNC_VERSION_PATCH'

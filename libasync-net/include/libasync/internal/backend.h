@@ -44,6 +44,10 @@ enum {
     ASYNC__KIND_WATCH
 };
 
+static inline bool async__kind_is_unix(uint8_t kind) {
+    return kind == ASYNC__KIND_UNIX || kind == ASYNC__KIND_UNIX_LISTENER;
+}
+
 typedef enum async__operation_t {
     /* On the read side. */
     ASYNC__OP_READ,
