@@ -21,29 +21,54 @@ add_project_arguments(
 # Asks the system's headers for everything that strict C11 hides.
 system_args = host_machine.system() == 'windows' ? ['-D_WIN32_WINNT=0x0A00'] : ['-D_GNU_SOURCE']
 
+fs = import('fs')
+assertion_args = get_option('assertions') ? ['-DASYNC__ASSERTIONS'] : []
+
+# What a line of a sources.txt may ask for. A layer adds conditions of its own.
+conditions = [hosted ? 'hosted' : 'bare']
+if host_machine.system() == 'windows'
+  conditions += 'windows'
+elif hosted
+  conditions += ['posix', host_machine.system() in ['linux', 'android'] ? 'linux' : 'bsd']
+endif
+
+layer_folders = {}
+layer_needs = {}
+foreach line : fs.read('layers.txt').split('\n')
+  row = line.split()
+  if row.length() > 0 and not line.startswith('#')
+    layer_folders += {row[0]: row[1]}
+    layer_needs += {row[0]: row[2] == '-' ? [] : row[2].split(',')}
+  endif
+endforeach
+foreach name : get_option('layers')
+  if name != 'all' and name not in layer_folders
+    error('There is no layer called "@0@": choose from @1@'.format(name, ', '.join(layer_folders.keys())))
+  endif
+endforeach
+
 # Each layer's folder describes its library in `layer`; they are all built the same way here.
-layer_folders = {
-  'core': 'libasync-core',
-  'time': 'libasync-time',
-  'sync': 'libasync-sync',
-  'host': 'libasync-host',
-  'pool': 'libasync-host/pool',
-  'net': 'libasync-net',
-  'sim': 'libasync-sim',
-}
 layers = []
 layer_deps = {}
 layer_libraries = {}
 layer_sources = {}
 foreach name, folder : layer_folders
-  if name not in get_option('layers')
+  if name not in get_option('layers') and 'all' not in get_option('layers')
     continue
   endif
   subdir(folder)
   package = 'libasync-' + name
+  include = include_directories(folder / 'include')
+  sources = []
+  foreach entry : fs.read(folder / 'sources.txt').split()
+    parts = entry.split(':')
+    if parts.length() == 1 or parts[0] in conditions + layer.get('conditions', [])
+      sources += files(folder / parts[-1])
+    endif
+  endforeach
   needs = []
   requires = []
-  foreach needed : layer.get('needs', [])
+  foreach needed : layer_needs[name]
     needs += dependency('libasync-' + needed, version: version_needed)
     requires += 'libasync-@0@ >= @1@'.format(needed, meson.project_version())
   endforeach
@@ -52,10 +77,10 @@ foreach name, folder : layer_folders
     configuration: {'version': meson.project_version()})
   script_arg = '-Wl,--version-script=' + meson.current_build_dir() / package + '.map'
 
-  lib = library('async-' + name, layer['sources'],
-    include_directories: layer['include'],
+  lib = library('async-' + name, sources,
+    include_directories: include,
     dependencies: needs + layer.get('dependencies', []),
-    c_args: ['-DASYNC__BUILDING'] + layer.get('c_args', [])
+    c_args: ['-DASYNC__BUILDING'] + assertion_args + layer.get('c_args', [])
       + (hosted ? system_args : ['-ffreestanding', '-ffunction-sections', '-fdata-sections']),
     gnu_symbol_visibility: 'hidden',
     version: meson.project_version(),
@@ -70,13 +95,13 @@ foreach name, folder : layer_folders
   pkgconfig.generate(lib, name: package, filebase: package, description: layer['description'],
     requires: requires)
 
-  dep = declare_dependency(link_with: lib, include_directories: layer['include'],
+  dep = declare_dependency(link_with: lib, include_directories: include,
     dependencies: needs, version: meson.project_version())
   meson.override_dependency(package, dep)
   layers += name
   layer_deps += {name: dep}
   layer_libraries += {name: lib}
-  layer_sources += {name: layer['sources']}
+  layer_sources += {name: sources}
 endforeach
 
 subdir('libasync')

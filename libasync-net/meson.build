@@ -1,59 +1,31 @@
-net_sources = files(
-  'src/address.c',
-  'src/connect_host.c',
-  'src/connection.c',
-  'src/copy.c',
-  'src/host_name.c',
-  'src/os_io.c',
-  'src/os_socket.c',
-  'src/pipe.c',
-  'src/reactor.c',
-  'src/read.c',
-  'src/resolver.c',
-  'src/runtime.c',
-  'src/runtime_dump.c',
-  'src/signal.c',
-  'src/signal_route.c',
-  'src/socket.c',
-  'src/socket_close.c',
-  'src/socket_stream.c',
-  'src/stream.c',
-  'src/tcp.c',
-  'src/udp.c',
-  'src/unix.c',
-  'src/watch.c',
-)
-net_args = []
-net_dependencies = []
+net_dependencies = ['windows' in conditions ? cc.find_library('ws2_32') : dependency('threads')]
+
+liburing = dependency('liburing', version: '>=2.3',
+  required: get_option('io_uring').require('linux' in conditions))
+net_dependencies += liburing
+# EVFILT_USER came late to NetBSD and OpenBSD. Their older releases use the poll back end.
+has_kqueue = 'bsd' in conditions and cc.has_header_symbol('sys/event.h', 'EVFILT_USER',
+  prefix: '#include <sys/types.h>')
+
 net_backends = []
-
-if host_machine.system() == 'windows'
-  subdir('windows')
-else
-  net_sources += files('src/sys_posix.c', 'src/sys_posix_error.c')
-  net_dependencies += dependency('threads')
-endif
-
-if get_option('epoll').require(host_machine.system() == 'linux').allowed()
-  net_backends += 'epoll'
-  net_sources += files('src/backend_epoll.c')
-endif
-subdir('io_uring')
-subdir('kqueue')
-if get_option('poll').allowed()
-  net_backends += 'poll'
-  net_sources += files('src/backend_poll.c')
-endif
-foreach backend : net_backends
-  net_args += '-DASYNC__WITH_' + backend.to_upper()
+net_args = []
+foreach backend, wanted : {
+  'epoll': get_option('epoll').require('linux' in conditions).allowed(),
+  'io_uring': liburing.found(),
+  'kqueue': get_option('kqueue').require(has_kqueue,
+    error_message: 'this system has no kqueue with EVFILT_USER').allowed(),
+  'poll': get_option('poll').allowed(),
+}
+  if wanted
+    net_backends += backend
+    net_args += '-DASYNC__WITH_' + backend.to_upper()
+  endif
 endforeach
 summary('reactor back ends', net_backends, list_sep: ', ')
 
 layer = {
-  'description': 'A network reactor, runtime, sockets and streams',
-  'needs': ['core', 'time', 'host', 'pool'],
-  'include': include_directories('include'),
-  'sources': net_sources,
+  'description': 'A network reactor, a runtime and sockets',
+  'conditions': net_backends,
   'dependencies': net_dependencies,
   'c_args': net_args,
 }

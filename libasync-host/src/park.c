@@ -11,12 +11,12 @@ static int64_t host_now(async_park_t *park) {
 }
 
 static int host_park(async_park_t *park, int64_t timeout_ns) {
-    return timeout_ns > 0 ? parker_sleep(state_of(park), timeout_ns) : 0;
+    return timeout_ns > 0 ? parker_park(state_of(park), timeout_ns) : 0;
 }
 
 static void host_unpark(async_park_t *park) {
     uint32_t *state = state_of(park);
-    if (parker_rouse(state)) async__os_wake((uintptr_t)state);
+    if (parker_unpark(state)) async__address_wake((uintptr_t)state);
 }
 
 static const async_park_ops_t host_ops = {host_now, host_park, host_unpark};

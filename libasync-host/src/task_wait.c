@@ -3,18 +3,18 @@
  * the waker's mark, under the task's lock; what follows the unlock needs just its address. */
 #include "parker.h"
 
-static void finish_rousing(void *data, uintptr_t address) {
+static void finish_unparking(void *data, uintptr_t address) {
     (void)data;
-    async__os_wake(address);
+    async__address_wake(address);
 }
 
-static const async_wake_target_t finish_target = {.wake = finish_rousing};
+static const async_wake_target_t finish_target = {.wake = finish_unparking};
 
-static async_waker_t mark_roused(uintptr_t address) {
-    return async_waker(parker_rouse((uint32_t *)address) ? &finish_target : NULL, address);
+static async_waker_t mark_unparked(uintptr_t address) {
+    return async_waker(parker_unpark((uint32_t *)address) ? &finish_target : NULL, address);
 }
 
-static const async_wake_target_t thread_target = {.mark = mark_roused};
+static const async_wake_target_t thread_target = {.mark = mark_unparked};
 
 int async__task_wait_into(async_task_t *task, const void *from, void *to, size_t size) {
     if (async__current_get()) return ASYNC_EDEADLK;
@@ -23,7 +23,7 @@ int async__task_wait_into(async_task_t *task, const void *from, void *to, size_t
     async_task_join_t join = async__task_join_into(task, from, to, size);
     /* Giving up would detach the task, so where the system refuses the sleep, this polls. */
     for (unsigned refusals = 0; async_future_poll(&join.future, &cx) == ASYNC_PENDING;)
-        if (parker_sleep(&state, ASYNC_FOREVER) != 0) async__backoff(refusals++);
+        if (parker_park(&state, ASYNC_FOREVER) != 0) async__backoff(refusals++);
     return join.error;
 }
 

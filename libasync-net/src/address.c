@@ -1,12 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Addresses as values and as text. The host part is read and written by the system. */
-#include "sys.h"
+#include "address_text.h"
+#include "platform/platform.h"
 #include <inttypes.h>
 #include <libasync/address.h>
 #include <stdio.h>
 #include <string.h>
-
-#define SPACE " \t\r\n"
 
 async_address_t async_address_any(async_family_t family, uint16_t port) {
     return (async_address_t){.port = port, .family = (uint16_t)family};
@@ -25,20 +24,8 @@ bool async_address_equal(async_address_t a, async_address_t b) {
     return a.scope == b.scope && memcmp(a.bytes, b.bytes, sizeof a.bytes) == 0;
 }
 
-/* Reads `prefix` and then decimal digits, up to `most`. Returns what follows, or NULL. */
-static const char *read_number(const char *text, char prefix, uint32_t most, uint32_t *number) {
-    if (text[0] != prefix || text[1] < '0' || text[1] > '9') return NULL;
-    uint64_t value = 0;
-    for (text++; *text >= '0' && *text <= '9'; text++) {
-        value = value * 10 + (uint64_t)(*text - '0');
-        if (value > most) return NULL;
-    }
-    *number = (uint32_t)value;
-    return text;
-}
-
 int async_address_parse(async_address_t *address, const char *text) {
-    text += strspn(text, SPACE);
+    text = skip_space(text);
     bool v6 = *text == '[';
     text += v6;
     async_address_t parsed = async_address_any(v6 ? ASYNC_IPV6 : ASYNC_IPV4, 0);
@@ -51,11 +38,7 @@ int async_address_parse(async_address_t *address, const char *text) {
     text += length;
 
     if (*text == '%') text = read_number(text, '%', UINT32_MAX, &parsed.scope);
-    if (!text || (v6 && *text != ']')) return ASYNC_EINVAL;
-    uint32_t port = 0;
-    text = read_number(text + v6, ':', UINT16_MAX, &port);
-    if (!text || text[strspn(text, SPACE)] != '\0') return ASYNC_EINVAL;
-    parsed.port = (uint16_t)port;
+    if (!text || (v6 && *text != ']') || !read_port(text + v6, &parsed.port)) return ASYNC_EINVAL;
     *address = parsed;
     return 0;
 }

@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 #include "host_name.h"
-#include "os_address.h"
+#include "address_text.h"
+#include "native_address.h"
 #include <stdio.h>
 
 #ifndef _WIN32
 #include <errno.h>
 #include <netdb.h>
 #endif
-
-#define SPACE " \t\r\n"
 
 static bool is_valid(const char *host, size_t length) {
     if (length == 0 || length >= ASYNC_HOST_NAME_SIZE) return false;
@@ -25,21 +24,9 @@ bool async__host_read_numeric(const char *host, async_address_t *address) {
     return async_address_parse(address, text) == 0;
 }
 
-/* Reads a colon, a port and the end of the text. */
-static bool read_port(const char *text, uint16_t *port) {
-    if (text[0] != ':' || text[1] < '0' || text[1] > '9') return false;
-    uint32_t value = 0;
-    for (text++; *text >= '0' && *text <= '9'; text++) {
-        value = value * 10 + (uint32_t)(*text - '0');
-        if (value > UINT16_MAX) return false;
-    }
-    *port = (uint16_t)value;
-    return text[strspn(text, SPACE)] == '\0';
-}
-
 int async_address_split(const char *text, char *host, size_t size, uint16_t *port) {
     if (!text) return ASYNC_EINVAL;
-    text += strspn(text, SPACE);
+    text = skip_space(text);
     bool v6 = *text == '[';
     text += v6;
     size_t length = strcspn(text, v6 ? "]" : ":");
@@ -57,18 +44,18 @@ int async_address_split(const char *text, char *host, size_t size, uint16_t *por
 /* The codes for "no such name" and "no address" differ between systems, so they are the default. */
 static int error_of(int code) {
 #ifdef EAI_SYSTEM
-    if (code == EAI_SYSTEM && errno != 0) return async__final_error(async__os_error());
+    if (code == EAI_SYSTEM && errno != 0) return async__final_error(async__last_error());
 #endif
     if (code == EAI_AGAIN) return ASYNC_EAGAIN;
     return code == EAI_MEMORY ? ASYNC_ENOMEM : ASYNC_ENOTFOUND;
 }
 
 static bool read_entry(const struct addrinfo *entry, async_address_t *address) {
-    os_address_t os;
+    platform_address_t os;
     if (!entry->ai_addr || entry->ai_addrlen > sizeof os.v6) return false;
     memset(&os, 0, sizeof os);
     memcpy(&os, entry->ai_addr, entry->ai_addrlen);
-    return address_from_os(&os, address) == 0;
+    return address_from_native(&os, address) == 0;
 }
 
 static bool is_repeat(const async_address_t *addresses, int index) {
@@ -96,7 +83,7 @@ int async__host_look_up(const char *host, async_address_t addresses[ASYNC_MAX_AD
     /* A look-up may outlive every reactor, so it holds Winsock open itself. */
     WSADATA data;
     int number = WSAStartup(MAKEWORD(2, 2), &data);
-    if (number) return async__os_error_from(number);
+    if (number) return async__error_from_system(number);
     int result = look_up(host, addresses);
     WSACleanup();
     return result;

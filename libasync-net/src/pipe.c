@@ -1,17 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 #include "connection.h"
-#include "sys.h"
+#include "native.h"
 #include <libasync/pipe.h>
 
 static void open_pipe(async_pipe_t *pipe, async_fd_t fd) {
-    async__socket_open(&pipe->socket_, &async__os_network, fd, ASYNC__KIND_PIPE);
+    async__socket_open(&pipe->socket_, &async__native_network, fd, ASYNC__KIND_PIPE);
     pipe->stream.ops = &async__socket_stream_ops;
 }
 
 int async_pipe_pair(async_pipe_t *reader, async_pipe_t *writer) {
     async_fd_t fds[2];
     *reader = *writer = (async_pipe_t){0};
-    int error = async__sys_pipe(fds);
+    int error = async__platform_pipe(fds);
     if (error) return error;
     open_pipe(reader, fds[0]);
     open_pipe(writer, fds[1]);
@@ -20,7 +20,7 @@ int async_pipe_pair(async_pipe_t *reader, async_pipe_t *writer) {
 
 int async_pipe_adopt(async_pipe_t *pipe, async_fd_t fd) {
     *pipe = (async_pipe_t){0};
-    int error = async__sys_prepare_pipe(fd);
+    int error = async__platform_prepare_pipe(fd);
     if (!error) open_pipe(pipe, fd);
     return error;
 }

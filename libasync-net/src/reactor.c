@@ -6,7 +6,7 @@
  * may hold the address of a socket that has since been detached, so its release waits on
  * `releasing_`.
  */
-#include "backends.h"
+#include "backends/backends.h"
 #include "socket.h"
 #include <libasync/host.h>
 #include <libasync/internal/wake.h>

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* The lock guards the dispositions and every change to the lists of subscribers. A handler takes no
  * lock: it walks its list while counted in `handlers`, and whoever has unlinked a subscriber waits
- * for that count to reach 0 before the subscriber's bell and memory go.
+ * for that count to reach 0 before the subscriber's pipe and memory go.
  */
 #include "signal_route.h"
-#include "sys.h"
+#include "platform/platform.h"
 #include <libasync/internal/port.h>
 #include <signal.h>
 
@@ -24,11 +24,11 @@ static ASYNC__ATOMIC(uintptr_t) handlers;
 static bool hooked;
 
 /* Returns whether anyone has subscribed. */
-static bool ring_subscribers(int number) {
+static bool notify_subscribers(int number) {
     async__fetch_add(&handlers, 1, SEQ_CST);
     async_signal_t *first = async__load(&subscribers[number], SEQ_CST);
     for (async_signal_t *each = first; each; each = async__load(&each->next_, SEQ_CST))
-        async__sys_bell_ring(each->bell_[1]);
+        async__wakeup_send(each->wakeup_[1]);
     async__fetch_sub(&handlers, 1, SEQ_CST);
     return first != NULL;
 }
@@ -37,10 +37,10 @@ static bool ring_subscribers(int number) {
 
 /* It runs on a thread of its own. An event with no subscriber goes on to the next handler. */
 static BOOL WINAPI on_console_event(DWORD event) {
-    if (event == CTRL_C_EVENT) return ring_subscribers(SIGINT);
-    if (event == CTRL_BREAK_EVENT) return ring_subscribers(SIGBREAK);
+    if (event == CTRL_C_EVENT) return notify_subscribers(SIGINT);
+    if (event == CTRL_BREAK_EVENT) return notify_subscribers(SIGBREAK);
     /* The process would end as soon as this returned. */
-    if ((event == CTRL_CLOSE_EVENT || event == CTRL_SHUTDOWN_EVENT) && ring_subscribers(SIGTERM))
+    if ((event == CTRL_CLOSE_EVENT || event == CTRL_SHUTDOWN_EVENT) && notify_subscribers(SIGTERM))
         Sleep(INFINITE);
     return FALSE;
 }
@@ -66,7 +66,7 @@ static void restore(int number) { (void)number; }
 static struct sigaction previous[MOST_SIGNALS];
 static sigset_t mask_before_fork;
 
-static void on_signal(int number) { (void)ring_subscribers(number); }
+static void on_signal(int number) { (void)notify_subscribers(number); }
 
 /* Returning from the handler of a fault would only repeat it. */
 static bool can_await(int number) {
@@ -79,12 +79,12 @@ static int install(int number) {
     action.sa_handler = on_signal;
     sigfillset(&action.sa_mask);
     if (sigaction(number, &action, &previous[number]) == 0) return 0;
-    return errno == EINVAL ? ASYNC_EINVAL : async__os_error();
+    return errno == EINVAL ? ASYNC_EINVAL : async__last_error();
 }
 
 static void restore(int number) { (void)sigaction(number, &previous[number], NULL); }
 
-/* A child shares its parent's bells, so it takes no signal until it has forgotten them. */
+/* A child shares its parent's pipes, so it takes no signal until it has forgotten them. */
 static void before_fork(void) {
     sigset_t all;
     sigfillset(&all);
@@ -107,7 +107,7 @@ static void after_fork_in_child(void) {
 
 static int hook_process(void) {
     int number = pthread_atfork(before_fork, after_fork, after_fork_in_child);
-    return number ? async__os_error_from(number) : 0;
+    return number ? async__error_from_system(number) : 0;
 }
 
 #endif

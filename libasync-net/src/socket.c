@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Operations on a socket: owning a side, waiting for it to be ready, and attempting. */
 #include "socket.h"
-#include "os.h"
+#include "native.h"
 #include <libasync/internal/wake.h>
 
 void async__socket_open(async__socket_t *socket, const async__network_t *network, async_fd_t fd,
@@ -92,7 +92,7 @@ static int bind_to(async__socket_t *socket, async_reactor_t *reactor) {
     if (error) socket->reactor = NULL;
     socket->phase = error ? SOCKET_LOOSE : SOCKET_BOUND;
     socket->direct = !error && socket->kind == ASYNC__KIND_TCP &&
-                     reactor->backend_->perform == async__os_perform;
+                     reactor->backend_->perform == async__native_perform;
     return error;
 }
 

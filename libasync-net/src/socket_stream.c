@@ -4,7 +4,7 @@
  * Reading and writing a `direct` socket is most of what a server does, so the common cases of
  * async__socket_poll() are repeated here with the system call in line. */
 #include "connection.h"
-#include "sys.h"
+#include "platform/platform.h"
 #include <libasync/internal/wake.h>
 
 typedef enum { CLAIM_REFUSED, CLAIM_WAITS, CLAIM_READY } claim_t;
@@ -54,15 +54,15 @@ ASYNC__NOINLINE static async_poll_t read_in_general(async_read_t *read, async_co
 ASYNC__NOINLINE static async_poll_t read_now(async_read_t *read, async_context_t *cx,
                                              async__socket_t *socket) {
     async__side_t *side = &socket->sides[ASYNC__SIDE_READ];
-    ptrdiff_t count = recv((sys_fd_t)socket->fd, read->buffer, sys_size(read->size), 0);
+    ptrdiff_t count = recv((platform_fd_t)socket->fd, read->buffer, platform_size(read->size), 0);
     if (ASYNC__UNLIKELY(count < 0)) {
-        int error = async__os_error();
+        int error = async__last_error();
         return error == ASYNC_EAGAIN ? read_in_general(read, cx)
                                      : async__socket_end(socket, side, &read->future, error);
     }
     read->out = (size_t)count;
     return succeed(socket, side, &read->future,
-                   count > 0 && (sys_size_t)count < sys_size(read->size));
+                   count > 0 && (platform_size_t)count < platform_size(read->size));
 }
 
 static async_poll_t poll_read(async_read_t *read, async_context_t *cx) {
@@ -88,7 +88,7 @@ static async_poll_t poll_write(async_write_t *write, async_context_t *cx) {
     claim_t result = claim(socket, side, &write->future, cx);
     if (result == CLAIM_WAITS) return ASYNC_PENDING;
     if (result == CLAIM_REFUSED) return write_in_general(write, cx);
-    int error = async__sys_send(socket->fd, write);
+    int error = async__platform_send(socket->fd, write);
     if (ASYNC__LIKELY(!error)) return succeed(socket, side, &write->future, false);
     return error == ASYNC_EAGAIN ? write_in_general(write, cx)
                                  : async__socket_end(socket, side, &write->future, error);
@@ -109,6 +109,13 @@ static async_poll_t drop_shutdown(async_shutdown_t *shutdown, async_context_t *c
     return async__socket_drop(socket_of(shutdown->stream), &shutdown->future, &request, cx);
 }
 
+static async_poll_t poll_close(async_stream_close_t *close, async_context_t *cx) {
+    _Static_assert(sizeof(async__release_t) <= sizeof close->state, "a release fits in a close");
+    async__release_t *release = (void *)close->state;
+    close->error = async__socket_release(socket_of(close->stream), release, false, cx);
+    return close->error == ASYNC_EINPROGRESS ? ASYNC_PENDING : ASYNC_READY;
+}
+
 const async_stream_ops_t async__socket_stream_ops = {
     .read = poll_read,
     .write = poll_write,
@@ -116,4 +123,5 @@ const async_stream_ops_t async__socket_stream_ops = {
     .drop_read = drop_read,
     .drop_write = drop_write,
     .drop_shutdown = drop_shutdown,
+    .close = poll_close,
 };

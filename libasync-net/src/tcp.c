@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "connection.h"
-#include "os.h"
+#include "native.h"
 #include <libasync/tcp.h>
 
 int async_tcp_listen(async_tcp_listener_t *listener, async_reactor_t *reactor,
@@ -10,7 +10,7 @@ int async_tcp_listen(async_tcp_listener_t *listener, async_reactor_t *reactor,
 }
 
 int async_tcp_listener_adopt(async_tcp_listener_t *listener, async_fd_t fd) {
-    return async__os_adopt(&listener->socket_, fd, ASYNC__KIND_TCP_LISTENER);
+    return async__native_adopt(&listener->socket_, fd, ASYNC__KIND_TCP_LISTENER);
 }
 
 async_fd_t async_tcp_listener_descriptor(const async_tcp_listener_t *listener) {
@@ -58,7 +58,7 @@ async_tcp_connect_t async_tcp_connect(async_address_t address,
 }
 
 int async_tcp_adopt(async_tcp_t *tcp, async_fd_t fd) {
-    return connection_enable(&tcp->stream, async__os_adopt(&tcp->socket_, fd, ASYNC__KIND_TCP));
+    return connection_enable(&tcp->stream, async__native_adopt(&tcp->socket_, fd, ASYNC__KIND_TCP));
 }
 
 async_tcp_t async_tcp_take(async_tcp_t *tcp) {

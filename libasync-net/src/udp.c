@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "os.h"
+#include "native.h"
 #include "socket.h"
 
 int async_udp_bind(async_udp_t *udp, async_reactor_t *reactor, async_address_t address,
@@ -9,7 +9,7 @@ int async_udp_bind(async_udp_t *udp, async_reactor_t *reactor, async_address_t a
 }
 
 int async_udp_adopt(async_udp_t *udp, async_fd_t fd) {
-    return async__os_adopt(&udp->socket_, fd, ASYNC__KIND_UDP);
+    return async__native_adopt(&udp->socket_, fd, ASYNC__KIND_UDP);
 }
 
 async_fd_t async_udp_descriptor(const async_udp_t *udp) { return socket_descriptor(&udp->socket_); }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "connection.h"
-#include "sys.h"
+#include "native.h"
 #include <libasync/unix.h>
 
 int async_unix_listen(async_unix_listener_t *listener, async_reactor_t *reactor, const char *path,
@@ -11,7 +11,7 @@ int async_unix_listen(async_unix_listener_t *listener, async_reactor_t *reactor,
 }
 
 int async_unix_listener_adopt(async_unix_listener_t *listener, async_fd_t fd) {
-    return async__os_adopt(&listener->socket_, fd, ASYNC__KIND_UNIX_LISTENER);
+    return async__native_adopt(&listener->socket_, fd, ASYNC__KIND_UNIX_LISTENER);
 }
 
 async_fd_t async_unix_listener_descriptor(const async_unix_listener_t *listener) {
@@ -54,17 +54,17 @@ async_unix_connect_t async_unix_connect(const char *path) {
 int async_unix_pair(async_unix_t *a, async_unix_t *b) {
     async_fd_t fds[2];
     *a = *b = (async_unix_t){0};
-    int error = async__sys_socket_pair(fds);
+    int error = async__platform_socket_pair(fds);
     if (error) return error;
-    async__socket_open(&a->socket_, &async__os_network, fds[0], ASYNC__KIND_UNIX);
-    async__socket_open(&b->socket_, &async__os_network, fds[1], ASYNC__KIND_UNIX);
+    async__socket_open(&a->socket_, &async__native_network, fds[0], ASYNC__KIND_UNIX);
+    async__socket_open(&b->socket_, &async__native_network, fds[1], ASYNC__KIND_UNIX);
     a->stream.ops = b->stream.ops = &async__socket_stream_ops;
     return 0;
 }
 
 int async_unix_adopt(async_unix_t *connection, async_fd_t fd) {
     return connection_enable(&connection->stream,
-                             async__os_adopt(&connection->socket_, fd, ASYNC__KIND_UNIX));
+                             async__native_adopt(&connection->socket_, fd, ASYNC__KIND_UNIX));
 }
 
 async_unix_t async_unix_take(async_unix_t *connection) {

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: MIT */
+#include "native.h"
 #include "socket.h"
-#include "sys.h"
 #include <libasync/watch.h>
 
 int async_watch_init(async_watch_t *watch, async_fd_t fd) {
     async_fd_t duplicate;
     *watch = (async_watch_t){0};
-    int error = async__sys_duplicate(fd, &duplicate);
+    int error = async__platform_duplicate(fd, &duplicate);
     if (!error)
-        async__socket_open(&watch->socket_, &async__os_network, duplicate, ASYNC__KIND_WATCH);
+        async__socket_open(&watch->socket_, &async__native_network, duplicate, ASYNC__KIND_WATCH);
     return error;
 }
 

@@ -1,5 +1,5 @@
 suite_programs += ['adapters', 'coro', 'coro_drop', 'coro_forms', 'future', 'join', 'join_large',
-  'select', 'wait', 'wait_freed', 'waker']
+  'select', 'stream', 'wait', 'wait_freed', 'waker']
 
 # A coroutine in a translation unit of its own, for `coro_forms`.
 suite_deps += declare_dependency(

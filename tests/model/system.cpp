@@ -93,7 +93,7 @@ void async__thread_join(async__thread_t *thread) {
 
 /* It orders no memory and never times out, so a lost wake is a deadlock. It may return early once.
  */
-int async__os_wait(uint32_t *word, uint32_t expected, int64_t) {
+int async__address_wait(uint32_t *word, uint32_t expected, int64_t) {
     let_others_run();
     if (*word != expected) return 0;
     if (!self().woke_early && rl::ctx().rand(2, rl::sched_type_user)) {
@@ -106,7 +106,7 @@ int async__os_wait(uint32_t *word, uint32_t expected, int64_t) {
     return 0;
 }
 
-void async__os_wake(uintptr_t address) {
+void async__address_wake(uintptr_t address) {
     let_others_run();
     for (int id = 0; id < MAX_THREADS; id++) {
         if (threads[id].asleep_on != address) continue;

@@ -1,4 +1,4 @@
-suite_hosted_programs += ['address', 'stream']
+suite_hosted_programs += ['address']
 
 # Each of `net_programs` runs once on every back end, which it learns from ASYNC_TEST_BACKEND.
 net_programs = ['runtime', 'tcp']

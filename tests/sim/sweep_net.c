@@ -101,6 +101,16 @@ SWEEP(shut_down) {
     close_pair();
 }
 
+SWEEP(close_through_a_layer) {
+    connect_pair(&near, &far);
+    put(&near, "last");
+    async_reader_t layer = async_reader(&near.stream, buffer, sizeof buffer);
+    async_stream_close_t future = async_stream_close(&layer.stream);
+    EXPECT(sweep(future, NULL));
+    expect_rest(&far.stream, "last", 4);
+    close_and_wait(async_tcp_close(&far));
+}
+
 SWEEP(copy) {
     connect_pair(&near, &far);
     async_copy_t future = async_copy(&near.stream, &near.stream, buffer, 4);
@@ -196,14 +206,29 @@ SWEEP(udp_receive) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(read_some),        cmocka_unit_test(read_exact),
-        cmocka_unit_test(read_until),       cmocka_unit_test(write_some),
-        cmocka_unit_test(write_all),        cmocka_unit_test(flush),
-        cmocka_unit_test(shut_down),        cmocka_unit_test(copy),
-        cmocka_unit_test(copy_both),        cmocka_unit_test(close_under_a_reader),
-        cmocka_unit_test(tcp_accept),       cmocka_unit_test(tcp_connect),
-        cmocka_unit_test(tcp_connect_host), cmocka_unit_test(udp_send),
+        cmocka_unit_test(read_some),
+        cmocka_unit_test(read_exact),
+        cmocka_unit_test(read_until),
+        cmocka_unit_test(write_some),
+        cmocka_unit_test(write_all),
+        cmocka_unit_test(flush),
+        cmocka_unit_test(shut_down),
+        cmocka_unit_test(copy),
+        cmocka_unit_test(copy_both),
+        cmocka_unit_test(close_under_a_reader),
+        cmocka_unit_test(tcp_accept),
+        cmocka_unit_test(tcp_connect),
+        cmocka_unit_test(tcp_connect_host),
+        cmocka_unit_test(udp_send),
         cmocka_unit_test(udp_receive),
+        cmocka_unit_test(read_exact),
+        cmocka_unit_test(write_some),
+        cmocka_unit_test(flush),
+        cmocka_unit_test(close_through_a_layer),
+        cmocka_unit_test(copy),
+        cmocka_unit_test(close_under_a_reader),
+        cmocka_unit_test(tcp_connect),
+        cmocka_unit_test(udp_send),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

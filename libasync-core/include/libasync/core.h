@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /** @file
- * All of libasync-core: futures, coroutines, combinators, tasks and the local executor.
+ * All of libasync-core: futures, coroutines, combinators, tasks, the local executor and streams.
  */
 #ifndef LIBASYNC_CORE_H
 #define LIBASYNC_CORE_H
@@ -12,6 +12,7 @@
 #include <libasync/join.h>
 #include <libasync/local.h>
 #include <libasync/parallel.h>
+#include <libasync/read.h>
 #include <libasync/select.h>
 #include <libasync/slab.h>
 #include <libasync/wait.h>

@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /** @file
- * All of libasync-net: the runtime, addresses, sockets and streams.
+ * All of libasync-net: the runtime, addresses and sockets.
  */
 #ifndef LIBASYNC_NET_H
 #define LIBASYNC_NET_H
 
-#include <libasync/copy.h>
 #include <libasync/host.h>
 #include <libasync/pipe.h>
-#include <libasync/read.h>
 #include <libasync/resolver.h>
 #include <libasync/runtime.h>
 #include <libasync/signal.h>

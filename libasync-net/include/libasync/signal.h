@@ -30,7 +30,7 @@ typedef struct async_signal_t {
     async_stream_t stream_;
     async__socket_t socket_;
     ASYNC__ATOMIC(struct async_signal_t *) next_;
-    async_fd_t bell_[2];
+    async_fd_t wakeup_[2];
     int number_;
     ASYNC__SPARE(2)
 } async_signal_t;
@@ -49,7 +49,7 @@ typedef struct async_signal_wait_t {
     ASYNC_FUTURE_VOID;
     async_signal_t *signal_;
     async_read_t read_;
-    char rings_[64];
+    char bytes_[64];
 } async_signal_wait_t;
 
 /**
@@ -64,7 +64,7 @@ ASYNC__API ASYNC__MUST_USE async_signal_wait_t async_signal_wait(async_signal_t 
 typedef struct async_signal_close_t {
     ASYNC_FUTURE_VOID;
     async_signal_t *signal_;
-    async_fd_t bell_[2];
+    async_fd_t wakeup_[2];
     async__release_t release_;
 } async_signal_close_t;
 

@@ -5,6 +5,7 @@
 #ifndef LIBASYNC_TIME_H
 #define LIBASYNC_TIME_H
 
+#include <libasync/copy.h>
 #include <libasync/core.h>
 #include <libasync/interval.h>
 #include <libasync/sleep.h>

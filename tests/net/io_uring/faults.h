@@ -6,7 +6,7 @@
 /* Each makes the next such call fail with that error number, and is then 0 again. */
 extern int setup_failure, submit_failure, epoll_failure;
 
-/* Submits, and plain reads, writes and rings of the bell. */
+/* Submits, and plain reads, writes and interruptions. */
 extern _Atomic int system_calls;
 
 #endif

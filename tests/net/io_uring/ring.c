@@ -297,7 +297,7 @@ TEST(a_writer_to_a_half_closed_peer_does_not_spin) {
 
 static void *turn_and_exit(void *unused) {
     (void)unused;
-    resize_ring(0, 0); /* so that the bell is this thread's request too */
+    resize_ring(0, 0); /* so that the interruption is this thread's request too */
     gather(1);
     start_read(&crowd[0]);
     turn();

@@ -7,14 +7,14 @@ endif
 # The net library's own objects, but for the table of back ends, which gains kqueue over a double.
 net_folder = meson.project_source_root() / 'libasync-net'
 unchanged_sources = []
-foreach source : net_sources
-  if import('fs').name(source) != 'reactor.c'
+foreach source : layer_sources['net']
+  if fs.name(source) != 'reactor.c'
     unchanged_sources += source
   endif
 endforeach
 kqueue_double_dep = declare_dependency(
   link_whole: static_library('net-kqueue-double',
-    'double.c', net_folder / 'kqueue/backend_kqueue.c', net_folder / 'src/reactor.c',
+    'double.c', net_folder / 'src/backends/kqueue.c', net_folder / 'src/reactor.c',
     objects: layer_libraries['net'].extract_objects(unchanged_sources),
     c_args: system_args + net_args + ['-DASYNC__WITH_KQUEUE'],
     include_directories: 'include',
@@ -30,7 +30,7 @@ test('kqueue-quirks',
 # The host's thread tests, on the park that those systems use in place of a futex.
 host_folder = meson.project_source_root() / 'libasync-host'
 test('threads-posix',
-  executable('host-threads-posix', '../../host/threads.c', host_folder / 'src/os_posix.c',
+  executable('host-threads-posix', '../../host/threads.c', host_folder / 'src/platform/wait_pthread.c',
     host_folder / 'src/block_on.c', host_folder / 'src/park.c', host_folder / 'src/task_wait.c',
     dependencies: [test_support_dep, libasync_dep]),
   suite: ['host', 'kqueue'], timeout: 120)

@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: MIT */
+/** @file
+ * Byte streams: one interface for sockets and for layers of your own, such as TLS.
+ *
+ * One task may read a stream while another writes it, on any threads. A second read, or a second
+ * write, at the same time fails with ASYNC_EBUSY. Each future borrows its stream and its buffer
+ * until it is Ready; so in a coroutine, the buffer is a field.
+ */
+#ifndef LIBASYNC_STREAM_H
+#define LIBASYNC_STREAM_H
+
+#include <libasync/future.h>
+
+ASYNC__BEGIN_DECLS
+
+/** Embed this in the struct that implements a stream. A zeroed one gives ASYNC_ECLOSED. */
+typedef struct async_stream_t {
+    const struct async_stream_ops_t *ops; /**< The implementation. */
+} async_stream_t;
+
+/** Some bytes to write. */
+typedef struct async_slice_t {
+    const void *data; /**< The first. */
+    size_t size;      /**< How many. */
+} async_slice_t;
+
+/** `out` is the number of bytes read: at least 1, or 0 at the end of the stream. */
+typedef struct async_read_t {
+    ASYNC_FUTURE(size_t);
+    async_stream_t *stream; /**< What to read. */
+    void *buffer;           /**< Where to. */
+    size_t size;            /**< How much at most. */
+} async_read_t;
+
+/**
+ * Reads what has arrived, waiting if nothing has. A `size` of 0 is ASYNC_EINVAL, since its answer
+ * would look like the end. Dropped: has consumed nothing.
+ */
+ASYNC__API ASYNC__MUST_USE async_read_t async_read(async_stream_t *stream, void *buffer,
+                                                   size_t size);
+
+/** `out` is the number of bytes written: at least 1, unless there were none to write. */
+typedef struct async_write_t {
+    ASYNC_FUTURE(size_t);
+    async_stream_t *stream;    /**< What to write to. */
+    async_slice_t first;       /**< The bytes that come first. */
+    const async_slice_t *rest; /**< Slices that follow, which a stream is free to ignore. */
+    size_t rest_count;         /**< How many. */
+} async_write_t;
+
+/**
+ * Writes as much as there is room for, waiting if there is none.
+ *
+ * Dropped: with ASYNC_ECANCELED, has written nothing. A write that was already with the kernel may
+ * succeed instead, and then `out` counts.
+ */
+ASYNC__API ASYNC__MUST_USE async_write_t async_write(async_stream_t *stream, const void *data,
+                                                     size_t size);
+
+/** async_write() of `count` slices in order, in one system call. It borrows the array too. */
+ASYNC__API ASYNC__MUST_USE async_write_t async_write_vectored(async_stream_t *stream,
+                                                              const async_slice_t *slices,
+                                                              size_t count);
+
+/** `out` is the number of bytes written so far, and stays valid after an error or a drop. */
+typedef struct async_write_all_t {
+    ASYNC_FUTURE(size_t);
+    async_write_t write_;
+} async_write_all_t;
+
+/** Writes all `size` bytes. Dropped: has written exactly `out` of them; resume from there. */
+ASYNC__API ASYNC__MUST_USE async_write_all_t async_write_all(async_stream_t *stream,
+                                                             const void *data, size_t size);
+
+/** See async_flush(). */
+typedef struct async_flush_t {
+    ASYNC_FUTURE_VOID;
+    async_stream_t *stream; /**< What to flush. */
+} async_flush_t;
+
+/**
+ * Sends on what a layer has accepted and still holds. A socket holds nothing, so it is Ready at
+ * once. It counts as a write. Dropped: the rest is still held.
+ */
+ASYNC__API ASYNC__MUST_USE async_flush_t async_flush(async_stream_t *stream);
+
+/** See async_shutdown(). */
+typedef struct async_shutdown_t {
+    ASYNC_FUTURE_VOID;
+    async_stream_t *stream; /**< What to shut. */
+} async_shutdown_t;
+
+/**
+ * Flushes and half-closes: the peer reads the end of the stream, and reading here goes on. It
+ * counts as a write. Dropped: a socket is either shut or untouched, as `error` says.
+ */
+ASYNC__API ASYNC__MUST_USE async_shutdown_t async_shutdown(async_stream_t *stream);
+
+/** See async_stream_close(). */
+typedef struct async_stream_close_t {
+    ASYNC_FUTURE_VOID;
+    async_stream_t *stream; /**< What to close. */
+    bool dropped;           /**< The close was dropped, and must wait for no peer. */
+    int first_error_;
+    ASYNC__EXTENSION union {
+        /** The stream's own, to keep its progress in. It is zero at first, and aligned for an
+         * `int64_t`. */
+        unsigned char state[10 * sizeof(void *)];
+        int64_t align_;
+    };
+} async_stream_close_t;
+
+/**
+ * Closes `stream` and, if it is a layer, all that lies under it, from any task. A layer first sends
+ * on what it holds. Operations that wait on it fail with ASYNC_ECLOSED, and its memory is free once
+ * this is Ready, even with an error. Closing a closed or zeroed stream succeeds.
+ *
+ * Dropped, even before its first poll: closes all the same, but gives up what a layer has not sent.
+ */
+ASYNC__API ASYNC__MUST_USE async_stream_close_t async_stream_close(async_stream_t *stream);
+
+/**
+ * Ends a layer's `close`: `return async_stream_close_inner(close, inner, cx);`. The later polls go
+ * straight to `inner`. An `error` that the layer has set outranks that of `inner`.
+ */
+ASYNC__API async_poll_t async_stream_close_inner(async_stream_close_t *close, async_stream_t *inner,
+                                                 async_context_t *cx);
+
+/**
+ * What a stream implements. Each is the poll of the future that it is given, and sets that future's
+ * `out` and `error` as a leaf would. Sizes are never 0. A stream that can be Ready without end
+ * calls async_context_spend().
+ */
+typedef struct async_stream_ops_t {
+    async_poll_t (*read)(async_read_t *read, async_context_t *cx);    /**< Polls a read. */
+    async_poll_t (*write)(async_write_t *write, async_context_t *cx); /**< Polls a write. */
+    /** Polls a half-close. NULL gives ASYNC_ENOTSUP. */
+    async_poll_t (*shutdown)(async_shutdown_t *shutdown, async_context_t *cx);
+    /** Drops a read that was Pending. NULL if there is nothing to undo. */
+    async_poll_t (*drop_read)(async_read_t *read, async_context_t *cx);
+    /** Drops a write that was Pending. NULL if there is nothing to undo. */
+    async_poll_t (*drop_write)(async_write_t *write, async_context_t *cx);
+    /** Drops a half-close that was Pending. NULL if there is nothing to undo. */
+    async_poll_t (*drop_shutdown)(async_shutdown_t *shutdown, async_context_t *cx);
+    /** Polls a flush. NULL if the stream holds nothing back. */
+    async_poll_t (*flush)(async_flush_t *flush, async_context_t *cx);
+    /** Drops a flush that was Pending. NULL if there is nothing to undo. */
+    async_poll_t (*drop_flush)(async_flush_t *flush, async_context_t *cx);
+    /** Polls a close, and its drop too. NULL if there is nothing to close. */
+    async_poll_t (*close)(async_stream_close_t *close, async_context_t *cx);
+    ASYNC__SPARE(1)
+} async_stream_ops_t;
+
+ASYNC__END_DECLS
+
+#endif

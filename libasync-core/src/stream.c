@@ -1,0 +1,152 @@
+/* SPDX-License-Identifier: MIT */
+/* The basic futures over any stream. An unpolled one is dropped without touching the stream. */
+#include <libasync/stream.h>
+
+enum { UNPOLLED, POLLED };
+
+static async_poll_t read_poll(async_read_t *self, async_context_t *cx) {
+    if (self->future.step == UNPOLLED) {
+        if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);
+        if (self->size == 0) return async_future_finish(&self->future, ASYNC_EINVAL);
+        self->future.step = POLLED;
+    }
+    return self->stream->ops->read(self, cx);
+}
+
+static async_poll_t read_drop(async_read_t *self, async_context_t *cx) {
+    if (self->future.step == UNPOLLED || !self->stream->ops->drop_read) return ASYNC_READY;
+    return self->stream->ops->drop_read(self, cx);
+}
+
+ASYNC_LEAF(async_read_t, read_poll, read_drop);
+
+async_read_t async_read(async_stream_t *stream, void *buffer, size_t size) {
+    return ASYNC_NEW(async_read_t, .out = 0, .stream = stream, .buffer = buffer, .size = size);
+}
+
+static ASYNC__INLINE async_poll_t write_poll(async_write_t *self, async_context_t *cx) {
+    if (self->future.step == UNPOLLED) {
+        if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);
+        if (self->first.size == 0) return ASYNC_READY;
+        self->future.step = POLLED;
+    }
+    return self->stream->ops->write(self, cx);
+}
+
+static async_poll_t write_drop(async_write_t *self, async_context_t *cx) {
+    if (self->future.step == UNPOLLED || !self->stream->ops->drop_write) return ASYNC_READY;
+    return self->stream->ops->drop_write(self, cx);
+}
+
+ASYNC_LEAF(async_write_t, write_poll, write_drop);
+
+async_write_t async_write(async_stream_t *stream, const void *data, size_t size) {
+    return ASYNC_NEW(async_write_t, .out = 0, .stream = stream, .first = {data, size}, .rest = NULL,
+                     .rest_count = 0);
+}
+
+async_write_t async_write_vectored(async_stream_t *stream, const async_slice_t *slices,
+                                   size_t count) {
+    for (; count > 0; slices++, count--)
+        if (slices->size > 0)
+            return ASYNC_NEW(async_write_t, .stream = stream, .first = *slices, .rest = slices + 1,
+                             .rest_count = count - 1);
+    return async_write(stream, NULL, 0);
+}
+
+/* Counts the write that has just ended. Returns true if it has set up another for the rest. */
+static ASYNC__INLINE bool write_all_continue(async_write_all_t *self) {
+    async_write_t *write = &self->write_;
+    if (!write->error) self->out += write->out;
+    if (write->error || write->out == write->first.size) {
+        self->error = write->error;
+        return false;
+    }
+    *write = async_write(write->stream, (const char *)write->first.data + write->out,
+                         write->first.size - write->out);
+    return true;
+}
+
+static async_poll_t write_all_poll(async_write_all_t *self, async_context_t *cx) {
+    do {
+        if (write_poll(&self->write_, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+        async__future_end(&self->write_.future, 0);
+    } while (write_all_continue(self));
+    return ASYNC_READY;
+}
+
+static async_poll_t write_all_drop(async_write_all_t *self, async_context_t *cx) {
+    if (async_future_drop(&self->write_.future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+    (void)write_all_continue(self);
+    return ASYNC_READY;
+}
+
+ASYNC_LEAF(async_write_all_t, write_all_poll, write_all_drop);
+
+async_write_all_t async_write_all(async_stream_t *stream, const void *data, size_t size) {
+    return ASYNC_NEW(async_write_all_t, .out = 0, .write_ = async_write(stream, data, size));
+}
+
+static async_poll_t flush_poll(async_flush_t *self, async_context_t *cx) {
+    if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);
+    self->future.step = POLLED;
+    return self->stream->ops->flush ? self->stream->ops->flush(self, cx) : ASYNC_READY;
+}
+
+static async_poll_t flush_drop(async_flush_t *self, async_context_t *cx) {
+    if (self->future.step == UNPOLLED || !self->stream->ops->drop_flush) return ASYNC_READY;
+    return self->stream->ops->drop_flush(self, cx);
+}
+
+ASYNC_LEAF(async_flush_t, flush_poll, flush_drop);
+
+async_flush_t async_flush(async_stream_t *stream) {
+    return ASYNC_NEW(async_flush_t, .stream = stream);
+}
+
+static async_poll_t shutdown_poll(async_shutdown_t *self, async_context_t *cx) {
+    if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);
+    if (!self->stream->ops->shutdown) return async_future_finish(&self->future, ASYNC_ENOTSUP);
+    self->future.step = POLLED;
+    return self->stream->ops->shutdown(self, cx);
+}
+
+static async_poll_t shutdown_drop(async_shutdown_t *self, async_context_t *cx) {
+    if (self->future.step == UNPOLLED || !self->stream->ops->drop_shutdown) return ASYNC_READY;
+    return self->stream->ops->drop_shutdown(self, cx);
+}
+
+ASYNC_LEAF(async_shutdown_t, shutdown_poll, shutdown_drop);
+
+async_shutdown_t async_shutdown(async_stream_t *stream) {
+    return ASYNC_NEW(async_shutdown_t, .stream = stream);
+}
+
+static async_poll_t close_poll(async_stream_close_t *self, async_context_t *cx) {
+    const async_stream_ops_t *ops = self->stream->ops;
+    if (ops && ops->close && ops->close(self, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+    if (self->first_error_) self->error = self->first_error_;
+    if (self->error == ASYNC_EINPROGRESS) self->error = 0;
+    return ASYNC_READY;
+}
+
+static async_poll_t close_drop(async_stream_close_t *self, async_context_t *cx) {
+    self->dropped = true;
+    return close_poll(self, cx);
+}
+
+ASYNC_LEAF(async_stream_close_t, close_poll, close_drop);
+
+async_stream_close_t async_stream_close(async_stream_t *stream) {
+    return ASYNC_NEW(async_stream_close_t, .stream = stream);
+}
+
+async_poll_t async_stream_close_inner(async_stream_close_t *close, async_stream_t *inner,
+                                      async_context_t *cx) {
+    if (!close->first_error_ && close->error != ASYNC_EINPROGRESS)
+        close->first_error_ = close->error;
+    close->error = ASYNC_EINPROGRESS;
+    close->stream = inner;
+    __builtin_memset(close->state, 0, sizeof close->state);
+    return close_poll(close, cx);
+}

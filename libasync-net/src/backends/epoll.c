@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: MIT */
+/* Linux's epoll, edge-triggered: a socket is registered once and never modified. */
+#include "../native.h"
+#include "backends.h"
+#include <errno.h>
+#include <libasync/internal/clock.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+enum { BATCH_SIZE = 256 };
+
+static int add(async_reactor_t *reactor, async_fd_t fd, uint32_t events, void *data) {
+    struct epoll_event event = {.events = events | EPOLLET, .data.ptr = data};
+    return epoll_ctl((int)reactor->fd_, EPOLL_CTL_ADD, (int)fd, &event) ? async__last_error() : 0;
+}
+
+static void epoll_close(async_reactor_t *reactor) {
+    if (reactor->interrupt_fd_ >= 0) close((int)reactor->interrupt_fd_);
+    close((int)reactor->fd_);
+}
+
+static int epoll_open(async_reactor_t *reactor, const async_reactor_options_t *options) {
+    (void)options;
+    reactor->fd_ = epoll_create1(EPOLL_CLOEXEC);
+    if (reactor->fd_ < 0) return async__last_error();
+    reactor->interrupt_fd_ = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    int error = reactor->interrupt_fd_ < 0 ? async__last_error()
+                                           : add(reactor, reactor->interrupt_fd_, EPOLLIN, NULL);
+    if (error) epoll_close(reactor);
+    return error;
+}
+
+static unsigned events_of(uint32_t flags) {
+    unsigned events = 0;
+    if (flags == (EPOLLIN | EPOLLOUT)) return ASYNC__EVENT_READ | ASYNC__EVENT_WRITE;
+    if (flags & (EPOLLIN | EPOLLRDHUP | EPOLLPRI | EPOLLHUP | EPOLLERR))
+        events |= ASYNC__EVENT_READ;
+    if (flags & (EPOLLOUT | EPOLLHUP | EPOLLERR)) events |= ASYNC__EVENT_WRITE;
+    if (flags & (EPOLLRDHUP | EPOLLPRI | EPOLLHUP | EPOLLERR)) events |= ASYNC__EVENT_EXCEPTION;
+    return events;
+}
+
+static int epoll_dispatch(async_reactor_t *reactor, int64_t timeout_ns) {
+    struct epoll_event batch[BATCH_SIZE];
+    int count = epoll_wait((int)reactor->fd_, batch, BATCH_SIZE, async__timeout_ms(timeout_ns));
+    if (count < 0) return errno == EINTR ? 0 : async__last_error();
+    for (int i = 0; i < count; i++)
+        if (batch[i].data.ptr) async__socket_signal(batch[i].data.ptr, events_of(batch[i].events));
+    return 0;
+}
+
+/* Every write is an edge, so the counter is never read. */
+static void epoll_interrupt(async_reactor_t *reactor) {
+    (void)eventfd_write((int)reactor->interrupt_fd_, 1);
+}
+
+static int epoll_attach(async_reactor_t *reactor, async__socket_t *socket) {
+    return add(reactor, socket->fd, EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLPRI, socket);
+}
+
+/* Closing would not do: a duplicate of the descriptor keeps its registration alive. */
+static int epoll_detach(async_reactor_t *reactor, async__socket_t *socket) {
+    (void)epoll_ctl((int)reactor->fd_, EPOLL_CTL_DEL, (int)socket->fd, NULL);
+    return 0;
+}
+
+const async__backend_t async__epoll_backend = {
+    .name = "epoll",
+    .network = &async__native_network,
+    .open = epoll_open,
+    .close = epoll_close,
+    .wait = epoll_dispatch,
+    .interrupt = epoll_interrupt,
+    .attach = epoll_attach,
+    .detach = epoll_detach,
+    .perform = async__native_perform,
+};

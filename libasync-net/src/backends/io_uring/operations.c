@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: MIT */
+/* The futures' half: queueing jobs, taking their results and calling them back. */
+#include "ring.h"
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Releases the lock, and sees to it that a wait will look at the list. */
+static void unlock_and_tell(async_reactor_t *reactor) {
+    bool unnoticed = reactor->blocked_ && reactor->sockets_.first;
+    if (unnoticed) reactor->blocked_ = false;
+    async__unlock(&reactor->backend_lock_);
+    if (unnoticed) async_park_unpark(&reactor->park);
+}
+
+static uint8_t kind_for(const async__socket_t *socket, const async__request_t *request) {
+    if (socket->kind == ASYNC__KIND_PIPE) return JOB_POLL;
+    switch (request->operation) {
+    case ASYNC__OP_READ: return JOB_RECEIVE;
+    case ASYNC__OP_ACCEPT: return JOB_ACCEPT;
+    case ASYNC__OP_WRITE: return request->write->rest_count == 0 ? JOB_SEND : JOB_POLL;
+    default: return JOB_POLL;
+    }
+}
+
+static bool is_poll(const async__job_t *job) { return job->kind <= JOB_POLL_EDGES; }
+
+/* Whether a job that is DONE has left the operation to a plain system call. The kernel cancels the
+ * requests of a thread that has exited, and older ones give them EFAULT. A failed accept has taken
+ * nothing, and its error may be stale by now. */
+static bool came_to_nothing(const async__job_t *job) {
+    int error = -job->result;
+    if (is_poll(job)) return true;
+    if (job->kind == JOB_ACCEPT) return error > 0;
+    return error == ECANCELED || error == EINTR || error == EFAULT || error == EAGAIN ||
+           error == ENOBUFS;
+}
+
+/* A poll always reports the peer's half-close. Once that is all it has to say, a writer that polled
+ * again in the same way would spin. */
+static void queue(async__socket_t *socket, unsigned side, uint8_t kind) {
+    async__job_t *job = &socket->state.jobs[side];
+    bool half_closed = side == ASYNC__SIDE_WRITE && is_poll(job) && job->result == POLLRDHUP;
+    job->kind = kind == JOB_POLL && half_closed ? JOB_POLL_EDGES : kind;
+    job->phase = JOB_QUEUED;
+    list_job(socket, side);
+}
+
+/* The take_ functions are entered with the lock held and a job that is DONE, and release it. */
+
+static int take_bytes(async__socket_t *socket, async__job_t *job, async_read_t *read) {
+    async_reactor_t *reactor = socket->reactor;
+    size_t left = (size_t)job->result - job->offset;
+    read->out = left < read->size ? left : read->size;
+    async__unlock(&reactor->backend_lock_);
+    memcpy(read->buffer, buffer_at(ring_of(reactor), job->buffer) + job->offset, read->out);
+    job->offset = (uint16_t)(job->offset + read->out);
+    if (read->out < left) return 0;
+
+    async__lock(&reactor->backend_lock_);
+    provide_buffer(ring_of(reactor), job->buffer);
+    job->phase = JOB_IDLE;
+    job->route = job->result == BUFFER_SIZE ? ROUTE_CALL_FIRST : ROUTE_RING;
+    async__unlock(&reactor->backend_lock_);
+    return 0;
+}
+
+static int take_result(async__socket_t *socket, async__job_t *job, async__request_t *request) {
+    int result = job->result;
+    uint8_t kind = job->kind;
+    if (kind == JOB_RECEIVE && result > 0) return take_bytes(socket, job, request->read);
+    job->phase = JOB_IDLE;
+    job->route = kind == JOB_ACCEPT ? ROUTE_CALL_FIRST : ROUTE_RING;
+    async__unlock(&socket->reactor->backend_lock_);
+
+    if (result < 0) return async__error_from_system(-result);
+    if (kind == JOB_ACCEPT) async__native_open_accepted(request->accepted, socket, result);
+    if (kind == JOB_RECEIVE) request->read->out = 0;
+    if (kind == JOB_SEND) request->write->out = (size_t)result;
+    return 0;
+}
+
+/* A backlog of connections, or of more bytes than a buffer holds, drains faster by plain calls than
+ * by one request for each wait. */
+static int call(async__socket_t *socket, async__job_t *job, async__request_t *request) {
+    int error = async__native_perform(socket, request);
+    request->drained = false; /* no edge would follow */
+    if (error == ASYNC_EAGAIN) return error;
+    bool more = request->operation == ASYNC__OP_ACCEPT ||
+                (request->operation == ASYNC__OP_READ && request->read->out >= BUFFER_SIZE);
+    job->route = !error && more ? ROUTE_CALL_FIRST : ROUTE_RING;
+    return error;
+}
+
+int async__uring_perform(async__socket_t *socket, async__request_t *request) {
+    if (request->operation == ASYNC__OP_SHUTDOWN) return async__native_perform(socket, request);
+    async_reactor_t *reactor = socket->reactor;
+    unsigned side = async__request_side(request);
+    async__job_t *job = &socket->state.jobs[side];
+    uint8_t kind = kind_for(socket, request);
+
+    async__lock(&reactor->backend_lock_);
+    if (job->phase == JOB_DONE) {
+        if (!came_to_nothing(job)) return take_result(socket, job, request);
+        job->phase = JOB_IDLE;
+        job->route = is_poll(job) ? ROUTE_CALL_FIRST : ROUTE_READINESS;
+    }
+    /* A poll that an earlier future left holds no data, so a call may overtake it. */
+    bool idle = job->phase == JOB_IDLE;
+    if (idle ? kind == JOB_POLL || job->route != ROUTE_RING : is_poll(job)) {
+        async__unlock(&reactor->backend_lock_);
+        int error = call(socket, job, request);
+        if (error != ASYNC_EAGAIN) return error;
+        async__lock(&reactor->backend_lock_);
+    }
+    if (idle) {
+        if (kind == JOB_SEND) socket->state.write = request->write;
+        queue(socket, side, job->route == ROUTE_READINESS ? JOB_POLL : kind);
+    }
+    unlock_and_tell(reactor);
+    return ASYNC_EAGAIN;
+}
+
+/* Under the lock. */
+static void unqueue(async__socket_t *socket, unsigned side) {
+    if (socket->state.jobs[side].phase != JOB_QUEUED) return;
+    socket->state.jobs[side].phase = JOB_IDLE;
+    unlist_job(socket, side);
+}
+
+/* Only a send lends the kernel the future's memory. Any other job is left for the next future. */
+int async__uring_cancel(async__socket_t *socket, async__request_t *request) {
+    unsigned side = async__request_side(request);
+    async__job_t *job = &socket->state.jobs[side];
+    int error = ASYNC_ECANCELED;
+    async__lock(&socket->reactor->backend_lock_);
+    unqueue(socket, side);
+    if (job->kind == JOB_SEND && job->phase == JOB_SUBMITTED) {
+        request_cancel(socket, side);
+        error = ASYNC_EAGAIN;
+    } else if (job->kind == JOB_SEND && job->phase == JOB_DONE) {
+        if (!came_to_nothing(job)) return take_result(socket, job, request);
+        job->phase = JOB_IDLE;
+    }
+    unlock_and_tell(socket->reactor);
+    return error;
+}
+
+/* Under the lock. Returns whether the kernel has done with this side. */
+static bool retire(async__socket_t *socket, unsigned side) {
+    async__job_t *job = &socket->state.jobs[side];
+    unqueue(socket, side);
+    if (job->phase == JOB_SUBMITTED) request_cancel(socket, side);
+    return job->phase != JOB_SUBMITTED && !job->cancelling;
+}
+
+int async__uring_detach(async_reactor_t *reactor, async__socket_t *socket) {
+    const async__job_t *job = &socket->state.jobs[ASYNC__SIDE_READ];
+    async__lock(&reactor->backend_lock_);
+    socket->state.detaching = true;
+    bool read_retired = retire(socket, ASYNC__SIDE_READ);
+    bool retired = retire(socket, ASYNC__SIDE_WRITE) && read_retired;
+    bool unclaimed = retired && job->phase == JOB_DONE;
+    if (unclaimed && job->kind == JOB_RECEIVE && job->result > 0)
+        provide_buffer(ring_of(reactor), job->buffer);
+    unlock_and_tell(reactor);
+    if (unclaimed && job->kind == JOB_ACCEPT && job->result >= 0) close(job->result);
+    return retired ? 0 : ASYNC_EAGAIN;
+}

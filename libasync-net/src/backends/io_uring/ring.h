@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+/* Linux's io_uring. Each direction of a socket has one job, which outlives the futures that ask:
+ *
+ *     IDLE --perform--> QUEUED --wait--> SUBMITTED --wait--> DONE --perform--> IDLE
+ *
+ * Only the thread in `wait` touches the two queues. Any other puts the socket on the reactor's
+ * `sockets_`, so a full ring holds nothing up and a cancel needs no room. The back end's lock
+ * guards that list, each socket's state, the ring of free buffers, and `blocked_`: that no wait
+ * will look at the list unless it is interrupted. A job that is IDLE or DONE is its side's owner's.
+ */
+#ifndef LIBASYNC_IO_URING_RING_H
+#define LIBASYNC_IO_URING_RING_H
+
+#include "../../native.h"
+#include <libasync/internal/list.h>
+#include <libasync/internal/port.h>
+#include <liburing.h>
+
+enum { BUFFER_SIZE = 16384, BUFFER_GROUP = 0 };
+
+enum { JOB_IDLE, JOB_QUEUED, JOB_SUBMITTED, JOB_DONE };
+
+enum {
+    JOB_POLL,
+    JOB_POLL_EDGES, /* for room to write, on a socket whose peer has half-closed */
+    JOB_RECEIVE,
+    JOB_ACCEPT,
+    JOB_SEND
+};
+
+/* How the next operation goes about it. */
+enum {
+    ROUTE_RING,       /* a request */
+    ROUTE_CALL_FIRST, /* a plain system call is likely to succeed; if not, a request */
+    ROUTE_READINESS   /* a plain system call, or else a poll */
+};
+
+/* At the reactor's `memory_`. It ends the one mapping, which the buffers begin. */
+typedef struct ring {
+    struct io_uring queues;
+    char *buffers;
+    struct io_uring_buf_ring *free_buffers;
+    unsigned buffer_count;
+    size_t mapped_size;
+    bool interrupt_armed; /* a poll of `interrupt_fd_` is submitted */
+    bool lingering;       /* the first completion in the queue has been dealt with */
+} ring_t;
+
+static inline ring_t *ring_of(const async_reactor_t *reactor) { return reactor->memory_; }
+
+static inline char *buffer_at(const ring_t *ring, uint16_t buffer) {
+    return ring->buffers + (size_t)buffer * BUFFER_SIZE;
+}
+
+/* Under the lock. */
+static inline void provide_buffer(ring_t *ring, uint16_t buffer) {
+    io_uring_buf_ring_add(ring->free_buffers, buffer_at(ring, buffer), BUFFER_SIZE, buffer,
+                          (int)ring->buffer_count - 1, 0);
+    io_uring_buf_ring_advance(ring->free_buffers, 1);
+}
+
+/* Under the lock: has the next wait look at one side's job. */
+static inline void list_job(async__socket_t *socket, unsigned side) {
+    if (!socket->state.wanted) async__list_push(&socket->reactor->sockets_, &socket->state.link);
+    socket->state.wanted |= (uint8_t)(1U << side);
+}
+
+static inline void unlist_job(async__socket_t *socket, unsigned side) {
+    if (socket->state.wanted == 1U << side)
+        async__list_remove(&socket->reactor->sockets_, &socket->state.link);
+    socket->state.wanted &= (uint8_t) ~(1U << side);
+}
+
+/* Under the lock: has the next wait cancel a submitted job. */
+static inline void request_cancel(async__socket_t *socket, unsigned side) {
+    if (!socket->state.jobs[side].unwanted) list_job(socket, side);
+    socket->state.jobs[side].unwanted = true;
+}
+
+int async__uring_wait(async_reactor_t *reactor, int64_t timeout_ns);
+int async__uring_detach(async_reactor_t *reactor, async__socket_t *socket);
+int async__uring_perform(async__socket_t *socket, async__request_t *request);
+int async__uring_cancel(async__socket_t *socket, async__request_t *request);
+
+#endif

@@ -1,0 +1,182 @@
+/* SPDX-License-Identifier: MIT */
+/* The waiting thread's half: submitting the listed jobs, and reaping completions. */
+#include "ring.h"
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+
+/* A request's user data is its socket's address plus these, or zero for an interruption. */
+enum { TAG_SIDE = 1, TAG_CANCEL = 2, TAG_BITS = 3, TAG_INTERRUPT = 0 };
+
+static void prepare_job(struct io_uring_sqe *entry, const async__socket_t *socket, unsigned side) {
+    int fd = (int)socket->fd;
+    switch (socket->state.jobs[side].kind) {
+    case JOB_RECEIVE:
+        io_uring_prep_recv(entry, fd, NULL, BUFFER_SIZE, 0);
+        entry->flags |= IOSQE_BUFFER_SELECT;
+        entry->buf_group = BUFFER_GROUP;
+        break;
+    case JOB_SEND: {
+        async_slice_t bytes = socket->state.write->first;
+        io_uring_prep_send(entry, fd, bytes.data, bytes.size < INT_MAX ? bytes.size : INT_MAX,
+                           MSG_NOSIGNAL);
+        break;
+    }
+    case JOB_ACCEPT:
+        io_uring_prep_accept(entry, fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        break;
+    case JOB_POLL_EDGES: io_uring_prep_poll_multishot(entry, fd, POLLOUT); break;
+    default: io_uring_prep_poll_add(entry, fd, side == ASYNC__SIDE_READ ? POLLIN : POLLOUT);
+    }
+}
+
+/* Under the lock. Returns false if the ring is full. */
+static bool prepare(ring_t *ring, async__socket_t *socket, unsigned side) {
+    async__job_t *job = &socket->state.jobs[side];
+    uint64_t tag = (uintptr_t)socket | side;
+    /* One cancel at a time: the completion of the earlier one lists the job again. */
+    if (job->phase == JOB_QUEUED || !job->cancelling) {
+        struct io_uring_sqe *entry = io_uring_get_sqe(&ring->queues);
+        if (!entry) return false;
+        if (job->phase == JOB_QUEUED) {
+            prepare_job(entry, socket, side);
+            job->phase = JOB_SUBMITTED;
+        } else {
+            io_uring_prep_cancel64(entry, tag, 0);
+            job->cancelling = true;
+            tag |= TAG_CANCEL;
+        }
+        io_uring_sqe_set_data64(entry, tag);
+    }
+    unlist_job(socket, side);
+    return true;
+}
+
+static bool arm_interrupt(async_reactor_t *reactor) {
+    ring_t *ring = ring_of(reactor);
+    struct io_uring_sqe *entry = io_uring_get_sqe(&ring->queues);
+    if (!entry) return false;
+    io_uring_prep_poll_multishot(entry, (int)reactor->interrupt_fd_, POLLIN);
+    io_uring_sqe_set_data64(entry, TAG_INTERRUPT);
+    ring->interrupt_armed = true;
+    return true;
+}
+
+/* Moves the list into the ring. Returns false if some of it did not fit. */
+static bool fill(async_reactor_t *reactor) {
+    ring_t *ring = ring_of(reactor);
+    bool room = ring->interrupt_armed || arm_interrupt(reactor);
+    async__lock(&reactor->backend_lock_);
+    while (room && reactor->sockets_.first) {
+        async__socket_t *socket =
+            ASYNC_CONTAINER_OF(reactor->sockets_.first, async__socket_t, state.link);
+        bool reading = socket->state.wanted & ASYNC__EVENT_READ;
+        room = prepare(ring, socket, reading ? ASYNC__SIDE_READ : ASYNC__SIDE_WRITE);
+    }
+    reactor->blocked_ = room;
+    async__unlock(&reactor->backend_lock_);
+    return room;
+}
+
+/* Returns what liburing does. Entries that the kernel did not take stay in the ring. */
+static int submit(async_reactor_t *reactor, int64_t timeout_ns) {
+    struct io_uring *queues = &ring_of(reactor)->queues;
+    while (!fill(reactor)) {
+        int result = io_uring_submit(queues);
+        if (result <= 0) return result;
+    }
+    if (timeout_ns <= 0) return io_uring_submit(queues);
+    struct __kernel_timespec limit = {timeout_ns / 1000000000, timeout_ns % 1000000000};
+    struct io_uring_cqe *first;
+    return io_uring_submit_and_wait_timeout(queues, &first, 1,
+                                            timeout_ns == INT64_MAX ? NULL : &limit, NULL);
+}
+
+/* These two are called under the lock, and return the events to signal. */
+
+static unsigned complete_job(async__socket_t *socket, unsigned side,
+                             const struct io_uring_cqe *completion) {
+    async__job_t *job = &socket->state.jobs[side];
+    if (completion->flags & IORING_CQE_F_MORE) {
+        if (completion->res != POLLRDHUP) request_cancel(socket, side);
+        return 0;
+    }
+    job->phase = JOB_DONE;
+    job->result = completion->res;
+    job->buffer = (uint16_t)(completion->flags >> IORING_CQE_BUFFER_SHIFT);
+    job->offset = 0;
+    job->unwanted = false;
+    unlist_job(socket, side);
+    if (completion->flags & IORING_CQE_F_BUFFER && completion->res <= 0)
+        provide_buffer(ring_of(socket->reactor), job->buffer);
+    return 1U << side;
+}
+
+/* A cancel can miss a request that is being retried, which then goes back to waiting. */
+static unsigned complete_cancel(async__socket_t *socket, unsigned side) {
+    socket->state.jobs[side].cancelling = false;
+    if (socket->state.jobs[side].unwanted) list_job(socket, side);
+    return 0;
+}
+
+static void complete(async_reactor_t *reactor, const struct io_uring_cqe *completion) {
+    uintptr_t tag = (uintptr_t)completion->user_data;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands it back as a number */
+    async__socket_t *socket = (async__socket_t *)(tag & ~(uintptr_t)TAG_BITS);
+    unsigned side = tag & TAG_SIDE;
+    async__lock(&reactor->backend_lock_);
+    unsigned events =
+        tag & TAG_CANCEL ? complete_cancel(socket, side) : complete_job(socket, side, completion);
+    if (socket->state.detaching) events |= ASYNC__EVENT_RELEASE;
+    async__unlock(&reactor->backend_lock_);
+    if (events) async__socket_signal(socket, events);
+}
+
+/* Deals with the completions that are there now, without consuming them, and returns how many. */
+static unsigned reap(async_reactor_t *reactor, bool *any_socket) {
+    ring_t *ring = ring_of(reactor);
+    const struct io_uring_cq *queue = &ring->queues.cq;
+    unsigned count = io_uring_cq_ready(&ring->queues);
+    for (unsigned i = 0; i < count; i++) {
+        const struct io_uring_cqe *completion =
+            &queue->cqes[(*queue->khead + i) & queue->ring_mask];
+        if (completion->user_data == TAG_INTERRUPT) {
+            ring->interrupt_armed = completion->flags & IORING_CQE_F_MORE;
+        } else {
+            complete(reactor, completion);
+            *any_socket = true;
+        }
+    }
+    return count;
+}
+
+/* The reactor's descriptor must be readable while anything is left to submit. An interruption for
+ * that costs a system call, and the tasks just woken are about to queue more. So the last
+ * completion lingers in the queue until the next wait, which has the same effect for nothing. */
+static void consume(async_reactor_t *reactor, unsigned count, bool any_socket) {
+    ring_t *ring = ring_of(reactor);
+    async__lock(&reactor->backend_lock_);
+    bool unfinished =
+        reactor->sockets_.first || !ring->interrupt_armed || io_uring_sq_ready(&ring->queues) > 0;
+    ring->lingering = count > 0 && (any_socket || unfinished);
+    reactor->blocked_ = !ring->lingering && !unfinished;
+    async__unlock(&reactor->backend_lock_);
+    io_uring_cq_advance(&ring->queues, count - ring->lingering);
+    if (ring->lingering)
+        async__store(&reactor->interrupted_, 1, RELEASE); /* even if the last socket closes */
+    else if (unfinished)
+        async_park_unpark(&reactor->park);
+}
+
+int async__uring_wait(async_reactor_t *reactor, int64_t timeout_ns) {
+    ring_t *ring = ring_of(reactor);
+    io_uring_cq_advance(&ring->queues, ring->lingering);
+    int result = submit(reactor, timeout_ns);
+    bool any_socket = false;
+    unsigned count = reap(reactor, &any_socket);
+    consume(reactor, count, any_socket);
+
+    /* EBUSY and EAGAIN ask for completions to be reaped before another try. */
+    bool passing = result == -ETIME || result == -EINTR || result == -EBUSY || result == -EAGAIN;
+    return result >= 0 || passing ? 0 : async__error_from_system(-result);
+}

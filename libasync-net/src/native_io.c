@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+/* Operations as plain non-blocking system calls. */
+#include "native_address.h"
+
+/* A short read has emptied a TCP socket's buffer, which saves the call that would say so. */
+static int perform_read(const async__socket_t *socket, async__request_t *request) {
+    async_read_t *read = request->read;
+    if (socket->kind == ASYNC__KIND_PIPE) return async__platform_pipe_read(socket->fd, read);
+    platform_size_t size = platform_size(read->size);
+    ptrdiff_t count = recv((platform_fd_t)socket->fd, read->buffer, size, 0);
+    if (count < 0) return async__last_error();
+    read->out = (size_t)count;
+    request->drained =
+        count > 0 && (platform_size_t)count < size && socket->kind == ASYNC__KIND_TCP;
+    return 0;
+}
+
+static int perform_write(const async__socket_t *socket, async_write_t *write) {
+    return socket->kind == ASYNC__KIND_PIPE ? async__platform_pipe_write(socket->fd, write)
+                                            : async__platform_send(socket->fd, write);
+}
+
+static int perform_accept(const async__socket_t *listener, async__socket_t *accepted) {
+    async_fd_t fd;
+    int error = async__platform_accept(listener->fd, &fd);
+    if (!error) async__native_open_accepted(accepted, listener, fd);
+    return error;
+}
+
+static int perform_receive(const async__socket_t *socket, async_udp_receive_t *receive) {
+    platform_address_t from = {.size = sizeof from.v6};
+    int error = async__platform_receive_from(socket->fd, receive, &from);
+    return error ? error : address_from_native(&from, &receive->from);
+}
+
+static int perform_send(const async__socket_t *socket, const async_udp_send_t *send) {
+    platform_address_t to = {0};
+    if (send->to_.family != ASYNC_NO_FAMILY && address_to_native(&send->to_, &to))
+        return ASYNC_EINVAL;
+    ptrdiff_t count = sendto((platform_fd_t)socket->fd, send->data_, platform_size(send->size_), 0,
+                             to.size ? &to.any : NULL, to.size);
+    int error = count < 0 ? async__last_error() : 0;
+    /* Winsock may take the missing address for a bad one. */
+    return error == ASYNC_EINVAL && !to.size ? ASYNC_ENOTCONN : error;
+}
+
+static int check_ready(const async__socket_t *socket, short events) {
+    platform_pollfd_t entry = {.fd = (platform_fd_t)socket->fd, .events = events};
+    int count = async__platform_poll(&entry, 1, 0);
+    return count < 0 ? count : count == 0 ? ASYNC_EAGAIN : 0;
+}
+
+/* Trusts no event: it asks whether the connect has ended, and then how. */
+static int perform_connect(const async__socket_t *socket) {
+    int number = 0;
+    int error = check_ready(socket, POLLOUT);
+    if (!error) error = platform_get_option(socket->fd, SO_ERROR, &number);
+    return error ? error : async__error_from_system(number);
+}
+
+static int perform_shutdown(const async__socket_t *socket) {
+    if (socket->kind == ASYNC__KIND_PIPE) return ASYNC_ENOTSUP;
+    return shutdown((platform_fd_t)socket->fd, SHUT_WR) ? async__last_error() : 0;
+}
+
+int async__native_perform(async__socket_t *socket, async__request_t *request) {
+    switch (request->operation) {
+    case ASYNC__OP_READ: return perform_read(socket, request);
+    case ASYNC__OP_ACCEPT: return perform_accept(socket, request->accepted);
+    case ASYNC__OP_RECEIVE: return perform_receive(socket, request->receive);
+    case ASYNC__OP_READABLE: return check_ready(socket, POLLIN);
+    case ASYNC__OP_WRITE: return perform_write(socket, request->write);
+    case ASYNC__OP_SEND: return perform_send(socket, request->send);
+    case ASYNC__OP_WRITABLE: return check_ready(socket, POLLOUT);
+    case ASYNC__OP_CONNECT: return perform_connect(socket);
+    case ASYNC__OP_SHUTDOWN: return perform_shutdown(socket);
+    }
+    return ASYNC_ENOTSUP;
+}

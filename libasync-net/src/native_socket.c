@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT */
+/* Making, naming and closing the system's sockets. */
+#include "native_address.h"
+#include <limits.h>
+
+static int apply_options(async_fd_t fd, const async__endpoint_t *endpoint) {
+    const async_socket_options_t *options = endpoint->options;
+    bool tcp = endpoint->kind != ASYNC__KIND_UDP;
+    int error = async__platform_set_reuse(fd, options);
+    if (!error && tcp && options->no_delay)
+        error = platform_set_flag(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+    if (!error && tcp && options->keep_alive)
+        error = platform_set_flag(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+    /* Systems differ in their default, so it is always stated. */
+    if (!error && endpoint->address.family == ASYNC_IPV6)
+        error = platform_set_flag(fd, IPPROTO_IPV6, IPV6_V6ONLY, options->ipv6_only);
+    return error;
+}
+
+/* The system lowers a backlog that is above its limit. */
+static int start(async_fd_t fd, const async__endpoint_t *endpoint,
+                 const platform_address_t *address) {
+    int backlog = endpoint->options->backlog;
+    if (endpoint->kind == ASYNC__KIND_TCP || endpoint->kind == ASYNC__KIND_UNIX)
+        return async__platform_connect(fd, address);
+    if (backlog < 0 && endpoint->kind != ASYNC__KIND_UDP) return ASYNC_EINVAL;
+    if (bind((platform_fd_t)fd, &address->any, address->size)) return async__last_error();
+    if (endpoint->kind == ASYNC__KIND_UDP) return 0;
+    return listen((platform_fd_t)fd, backlog ? backlog : INT_MAX) ? async__last_error() : 0;
+}
+
+static int type_of(uint8_t kind) { return kind == ASYNC__KIND_UDP ? SOCK_DGRAM : SOCK_STREAM; }
+
+static int native_create(async_reactor_t *reactor, async__socket_t *socket,
+                         const async__endpoint_t *endpoint) {
+    bool local = async__kind_is_unix(endpoint->kind);
+    platform_address_t address;
+    async_fd_t fd;
+    (void)reactor;
+    int error = local ? async__platform_path_address(endpoint->path, &address)
+                      : address_to_native(&endpoint->address, &address);
+    if (!error) error = async__platform_socket(address.any.sa_family, type_of(endpoint->kind), &fd);
+    if (error) return error;
+
+    if (!local) error = apply_options(fd, endpoint);
+    if (!error) error = start(fd, endpoint, &address);
+    if (error)
+        async__platform_close(fd);
+    else
+        async__socket_open(socket, &async__native_network, fd, endpoint->kind);
+    return error;
+}
+
+static int native_set_peer(async__socket_t *udp, const async_address_t *peer) {
+    platform_address_t address;
+    int error = address_to_native(peer, &address);
+    return error ? error : async__platform_connect(udp->fd, &address);
+}
+
+static int native_address(const async__socket_t *socket, bool peer, async_address_t *address) {
+    platform_address_t os = {.size = sizeof os.v6};
+    int failed = peer ? getpeername((platform_fd_t)socket->fd, &os.any, &os.size)
+                      : getsockname((platform_fd_t)socket->fd, &os.any, &os.size);
+    return failed ? async__last_error() : address_from_native(&os, address);
+}
+
+static void native_close(async__socket_t *socket) { async__platform_close(socket->fd); }
+
+const async__network_t async__native_network = {.create = native_create,
+                                                .set_peer = native_set_peer,
+                                                .address = native_address,
+                                                .close = native_close};
+
+int async__native_adopt(async__socket_t *socket, async_fd_t fd, uint8_t kind) {
+    int type = 0;
+    *socket = (async__socket_t){0};
+    if (async__kind_is_unix(kind) && !PLATFORM_HAS_UNIX_SOCKETS) return ASYNC_ENOTSUP;
+    int error = platform_get_option(fd, SO_TYPE, &type);
+    if (!error) error = type == type_of(kind) ? async__platform_prepare_socket(fd) : ASYNC_EINVAL;
+    if (!error) async__socket_open(socket, &async__native_network, fd, kind);
+    return error;
+}
+
+void async__native_open_accepted(async__socket_t *accepted, const async__socket_t *listener,
+                                 async_fd_t fd) {
+    async__socket_open(accepted, &async__native_network, fd,
+                       listener->kind == ASYNC__KIND_TCP_LISTENER ? ASYNC__KIND_TCP
+                                                                  : ASYNC__KIND_UNIX);
+}

@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: MIT */
+/* The calls in which POSIX and Windows differ: posix.c and windows.c. Each returns 0 or one
+ * of our errors, and each descriptor that one makes is non-blocking, is not inherited by child
+ * processes, and raises no SIGPIPE. */
+#ifndef LIBASYNC_PLATFORM_H
+#define LIBASYNC_PLATFORM_H
+
+#include <libasync/internal/backend.h>
+#include <libasync/internal/system_error.h>
+
+#ifdef _WIN32
+#include <winsock2.h>
+#include <ws2tcpip.h>
+
+typedef SOCKET platform_fd_t;
+typedef int platform_size_t;
+typedef WSAPOLLFD platform_pollfd_t;
+enum { SHUT_WR = SD_SEND, PLATFORM_HAS_UNIX_SOCKETS = 0 };
+#else
+#include <arpa/inet.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+typedef int platform_fd_t;
+typedef size_t platform_size_t;
+typedef struct pollfd platform_pollfd_t;
+enum { PLATFORM_HAS_UNIX_SOCKETS = 1 };
+#endif
+
+/* The most that one call transfers: what every system's count can hold. */
+static inline platform_size_t platform_size(size_t size) {
+    return (platform_size_t)(size < INT32_MAX ? size : INT32_MAX);
+}
+
+/* The most slices that one vectored write takes. */
+enum { PLATFORM_MAX_SLICES = 64 };
+
+typedef struct {
+    union {
+        struct sockaddr any;
+        struct sockaddr_in v4;
+        struct sockaddr_in6 v6;
+#ifndef _WIN32
+        struct sockaddr_un local;
+#endif
+    };
+    socklen_t size;
+} platform_address_t;
+
+int async__platform_socket(int family, int type, async_fd_t *fd);
+int async__platform_socket_pair(async_fd_t fds[2]);
+int async__platform_accept(async_fd_t listener, async_fd_t *fd);
+void async__platform_close(async_fd_t fd);
+
+/* Whether a failed accept's system error was the client's, so that the next one should be tried. */
+bool async__platform_is_clients_error(int number);
+
+/* A second descriptor for the same object, whose flags it leaves alone. */
+int async__platform_duplicate(async_fd_t fd, async_fd_t *duplicate);
+
+/* Makes someone else's socket non-blocking and free of SIGPIPE. */
+int async__platform_prepare_socket(async_fd_t fd);
+
+/* Sets `reuse_address` and `reuse_port`, whose meanings differ between systems. */
+int async__platform_set_reuse(async_fd_t fd, const async_socket_options_t *options);
+
+int async__platform_path_address(const char *path, platform_address_t *address);
+
+/* Returns 0 if it has connected or started to. */
+int async__platform_connect(async_fd_t fd, const platform_address_t *address);
+
+/* These set the future's `out`. */
+int async__platform_send(async_fd_t fd, async_write_t *write);
+int async__platform_receive_from(async_fd_t fd, async_udp_receive_t *receive,
+                                 platform_address_t *from);
+
+/* Returns the number of entries with events, which is 0 after a signal, or an error. */
+int async__platform_poll(platform_pollfd_t *set, size_t count, int timeout_ms);
+
+int async__platform_pipe(async_fd_t fds[2]);
+int async__platform_prepare_pipe(async_fd_t fd);
+int async__platform_pipe_read(async_fd_t fd, async_read_t *future);
+int async__platform_pipe_write(async_fd_t fd, async_write_t *write);
+
+/* A wake-up pipe: two descriptors, of which the first polls as readable from a send on the second
+ * until it is cleared. A send is safe in a signal handler. */
+int async__wakeup_open(async_fd_t fds[2]);
+void async__wakeup_send(async_fd_t fd);
+void async__wakeup_clear(async_fd_t fd);
+void async__wakeup_close(const async_fd_t fds[2]);
+
+static inline int platform_set_flag(async_fd_t fd, int level, int name, int on) {
+    return setsockopt((platform_fd_t)fd, level, name, (const void *)&on, sizeof on)
+               ? async__last_error()
+               : 0;
+}
+
+static inline int platform_get_option(async_fd_t fd, int name, int *value) {
+    socklen_t size = sizeof *value;
+    return getsockopt((platform_fd_t)fd, SOL_SOCKET, name, (void *)value, &size)
+               ? async__last_error()
+               : 0;
+}
+
+#endif

@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: MIT */
+/* platform.h on Linux, macOS and the BSDs. macOS cannot set a descriptor's flags as it makes it. */
+#include "platform.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+static int set_non_blocking(async_fd_t fd) {
+    int flags = fcntl((int)fd, F_GETFL);
+    return flags < 0 || fcntl((int)fd, F_SETFL, flags | O_NONBLOCK) ? async__last_error() : 0;
+}
+
+#ifdef F_SETNOSIGPIPE
+/* macOS and NetBSD can turn SIGPIPE off for any descriptor. */
+static int silence(async_fd_t fd) {
+    return fcntl((int)fd, F_SETNOSIGPIPE, 1) ? async__last_error() : 0;
+}
+
+static ssize_t write_quietly(int fd, const struct iovec *parts, int count) {
+    return writev(fd, parts, count);
+}
+#else
+static int silence(async_fd_t fd) {
+    (void)fd;
+    return 0;
+}
+
+static bool sigpipe_is_pending(void) {
+    sigset_t pending;
+    return sigpending(&pending) == 0 && sigismember(&pending, SIGPIPE);
+}
+
+/* A pipe takes no MSG_NOSIGNAL, so the signal is blocked, and consumed if this write raised it.
+ * OpenBSD has no sigtimedwait. */
+static ssize_t write_quietly(int fd, const struct iovec *parts, int count) {
+    sigset_t sigpipe, previous;
+    sigemptyset(&sigpipe);
+    sigaddset(&sigpipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &sigpipe, &previous);
+    bool already = sigismember(&previous, SIGPIPE) && sigpipe_is_pending();
+    ssize_t written = writev(fd, parts, count);
+    int number = errno;
+    if (written < 0 && number == EPIPE && !already && sigpipe_is_pending())
+        sigwait(&sigpipe, &(int){0});
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    errno = number;
+    return written;
+}
+#endif
+
+static int prepare(async_fd_t fd) {
+    int error = silence(fd);
+    return error ? error : set_non_blocking(fd);
+}
+
+#ifdef __APPLE__
+enum { CREATION_FLAGS = 0, SEND_FLAGS = 0 };
+
+static int finish_creating(int fd) {
+    return fcntl(fd, F_SETFD, FD_CLOEXEC) ? async__last_error() : prepare(fd);
+}
+
+static int accept_one(int listener) { return accept(listener, NULL, NULL); }
+static int make_pipe(int fds[2]) { return pipe(fds); }
+#else
+enum { CREATION_FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC, SEND_FLAGS = MSG_NOSIGNAL };
+
+static int finish_creating(int fd) { return silence(fd); }
+static int accept_one(int listener) { return accept4(listener, NULL, NULL, CREATION_FLAGS); }
+static int make_pipe(int fds[2]) { return pipe2(fds, O_NONBLOCK | O_CLOEXEC); }
+#endif
+
+/* Hands over `count` new descriptors, or closes them. */
+static int created(const int *made, int count, async_fd_t *fds) {
+    int error = 0;
+    for (int i = 0; i < count; i++) {
+        fds[i] = made[i];
+        if (!error) error = finish_creating(made[i]);
+    }
+    for (int i = 0; error && i < count; i++) close(made[i]);
+    return error;
+}
+
+int async__platform_socket(int family, int type, async_fd_t *fd) {
+    int made = socket(family, type | CREATION_FLAGS, 0);
+    return made < 0 ? async__last_error() : created(&made, 1, fd);
+}
+
+int async__platform_socket_pair(async_fd_t fds[2]) {
+    int made[2];
+    return socketpair(AF_UNIX, SOCK_STREAM | CREATION_FLAGS, 0, made) ? async__last_error()
+                                                                      : created(made, 2, fds);
+}
+
+int async__platform_pipe(async_fd_t fds[2]) {
+    int made[2];
+    return make_pipe(made) ? async__last_error() : created(made, 2, fds);
+}
+
+bool async__platform_is_clients_error(int number) {
+#ifdef ENONET
+    if (number == ENONET) return true;
+#endif
+    return number == ECONNABORTED || number == ECONNRESET || number == EPROTO ||
+           number == ENOPROTOOPT || number == ENETDOWN || number == ENETUNREACH ||
+           number == EHOSTDOWN || number == EHOSTUNREACH || number == EINTR;
+}
+
+int async__platform_accept(async_fd_t listener, async_fd_t *fd) {
+    for (;;) {
+        int made = accept_one((int)listener);
+        if (made < 0 && !async__platform_is_clients_error(errno)) return async__last_error();
+        if (made >= 0 && created(&made, 1, fd) == 0) return 0;
+    }
+}
+
+void async__platform_close(async_fd_t fd) { close((int)fd); }
+
+int async__platform_duplicate(async_fd_t fd, async_fd_t *duplicate) {
+    *duplicate = fcntl((int)fd, F_DUPFD_CLOEXEC, 0);
+    return *duplicate < 0 ? async__last_error() : 0;
+}
+
+int async__platform_prepare_socket(async_fd_t fd) { return prepare(fd); }
+
+int async__platform_prepare_pipe(async_fd_t fd) {
+    struct stat status;
+    if (fstat((int)fd, &status)) return async__last_error();
+    return S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) ? ASYNC_EINVAL : prepare(fd);
+}
+
+int async__platform_set_reuse(async_fd_t fd, const async_socket_options_t *options) {
+    int error = options->reuse_address ? platform_set_flag(fd, SOL_SOCKET, SO_REUSEADDR, 1) : 0;
+    return !error && options->reuse_port ? platform_set_flag(fd, SOL_SOCKET, SO_REUSEPORT, 1)
+                                         : error;
+}
+
+int async__platform_path_address(const char *path, platform_address_t *address) {
+    size_t length = path ? strnlen(path, sizeof address->local.sun_path) : 0;
+    if (length == 0) return ASYNC_EINVAL;
+    if (length == sizeof address->local.sun_path) return ASYNC_EMSGSIZE;
+    *address =
+        (platform_address_t){.local = {.sun_family = AF_UNIX}, .size = sizeof address->local};
+    memcpy(address->local.sun_path, path, length);
+    return 0;
+}
+
+/* Linux says EAGAIN to a Unix listener's full backlog, where the others refuse; no event follows.
+ */
+int async__platform_connect(async_fd_t fd, const platform_address_t *address) {
+    if (connect((int)fd, &address->any, address->size) == 0 || errno == EINPROGRESS ||
+        errno == EINTR)
+        return 0;
+    return errno == EAGAIN && address->any.sa_family == AF_UNIX ? ASYNC_ECONNREFUSED
+                                                                : async__last_error();
+}
+
+static int transferred(ssize_t count, size_t *out) {
+    if (count < 0) return async__last_error();
+    *out = (size_t)count;
+    return 0;
+}
+
+/* Fills `parts` from a write, with a total that the system's count can hold. */
+static int gather(const async_write_t *write, struct iovec parts[PLATFORM_MAX_SLICES]) {
+    size_t room = INT32_MAX;
+    size_t count = 0;
+    for (; count <= write->rest_count && count < PLATFORM_MAX_SLICES && room > 0; count++) {
+        async_slice_t slice = count ? write->rest[count - 1] : write->first;
+        parts[count] = (struct iovec){(void *)slice.data, slice.size < room ? slice.size : room};
+        room -= parts[count].iov_len;
+    }
+    return (int)count;
+}
+
+__attribute__((noinline)) static int send_vectored(int fd, async_write_t *write) {
+    struct iovec parts[PLATFORM_MAX_SLICES];
+    struct msghdr message = {.msg_iov = parts, .msg_iovlen = (uint8_t)gather(write, parts)};
+    return transferred(sendmsg(fd, &message, SEND_FLAGS), &write->out);
+}
+
+int async__platform_send(async_fd_t fd, async_write_t *write) {
+    if (write->rest_count > 0) return send_vectored((int)fd, write);
+    return transferred(
+        send((int)fd, write->first.data, platform_size(write->first.size), SEND_FLAGS),
+        &write->out);
+}
+
+int async__platform_receive_from(async_fd_t fd, async_udp_receive_t *receive,
+                                 platform_address_t *from) {
+    struct iovec part = {receive->buffer_, platform_size(receive->size_)};
+    struct msghdr message = {
+        .msg_name = &from->any, .msg_namelen = from->size, .msg_iov = &part, .msg_iovlen = 1};
+    int error = transferred(recvmsg((int)fd, &message, 0), &receive->out);
+    receive->truncated = !error && (message.msg_flags & MSG_TRUNC);
+    return error;
+}
+
+int async__platform_poll(platform_pollfd_t *set, size_t count, int timeout_ms) {
+    int ready = poll(set, (nfds_t)count, timeout_ms);
+    return ready >= 0 ? ready : errno == EINTR ? 0 : async__last_error();
+}
+
+int async__platform_pipe_read(async_fd_t fd, async_read_t *future) {
+    return transferred(read((int)fd, future->buffer, platform_size(future->size)), &future->out);
+}
+
+int async__platform_pipe_write(async_fd_t fd, async_write_t *write) {
+    struct iovec parts[PLATFORM_MAX_SLICES];
+    return transferred(write_quietly((int)fd, parts, gather(write, parts)), &write->out);
+}
+
+int async__wakeup_open(async_fd_t fds[2]) { return async__platform_pipe(fds); }
+
+/* A full pipe is readable already. */
+void async__wakeup_send(async_fd_t fd) {
+    int number = errno;
+    if (write((int)fd, "", 1) < 0) errno = number;
+}
+
+void async__wakeup_clear(async_fd_t fd) {
+    char bytes[64];
+    while (read((int)fd, bytes, sizeof bytes) == (ssize_t)sizeof bytes) {
+    }
+}
+
+void async__wakeup_close(const async_fd_t fds[2]) {
+    close((int)fds[0]);
+    close((int)fds[1]);
+}
