@@ -85,7 +85,7 @@ foreach name, folder : layer_folders
     gnu_symbol_visibility: 'hidden',
     version: meson.project_version(),
     soversion: meson.project_version().split('.')[0],
-    link_args: elf ? [script_arg] : [],
+    link_args: (elf ? [script_arg] : []) + layer.get('link_args', []),
     link_depends: version_script,
     install: true,
     # A program's own run path does not reach the layers that it needs only through others.

@@ -23,9 +23,19 @@ foreach backend, wanted : {
 endforeach
 summary('reactor back ends', net_backends, list_sep: ', ')
 
+# Streams were in this library in 1.0. ELF finds a symbol in any library that a program needs, but
+# Windows and macOS look only in the one that it was linked from.
+net_link_args = []
+if 'windows' in conditions
+  net_link_args = [meson.project_source_root() / 'abi/libasync-net.def']
+elif host_machine.system() == 'darwin'
+  net_link_args = ['-L' + meson.project_build_root(), '-Wl,-reexport-lasync-core', '-Wl,-reexport-lasync-time']
+endif
+
 layer = {
   'description': 'A network reactor, a runtime and sockets',
   'conditions': net_backends,
   'dependencies': net_dependencies,
   'c_args': net_args,
+  'link_args': net_link_args,
 }
