@@ -43,6 +43,7 @@ static int reactor_park(async_park_t *park, int64_t timeout_ns) {
                        async__exchange(&reactor->interrupted_, 0, ACQUIRE);
     async__lock(&reactor->lock_);
     bool needed = timeout_ns > 0 || reactor->socket_count_ > 0 || interrupted;
+    ASYNC__ASSERT(!reactor->waiting_ && !reactor->releasing_.first);
     reactor->waiting_ = needed;
     async__unlock(&reactor->lock_);
     if (!needed) return 0;

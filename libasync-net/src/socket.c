@@ -57,6 +57,7 @@ static async__side_t *side_of(async__socket_t *socket, const async__request_t *r
 
 static async_poll_t end_operation(async__socket_t *socket, async__side_t *side,
                                   async_future_t *future, int error) {
+    ASYNC__ASSERT(side->owner == future);
     async_waker_t stale = async__waker_take(&side->waker);
     async_waker_t releaser = async_waker_noop();
     side->owner = NULL;
@@ -83,6 +84,7 @@ static async_poll_t retry_soon(async__socket_t *socket, async_context_t *cx) {
 static int bind_to(async__socket_t *socket, async_reactor_t *reactor) {
     if (!reactor) return ASYNC_ENOREACTOR;
     if (reactor->backend_->network != socket->network) return ASYNC_ENOTSUP;
+    ASYNC__ASSERT(socket->phase == SOCKET_LOOSE && !socket->reactor);
     socket->phase = SOCKET_BINDING;
     socket->reactor = reactor;
     socket->state = (async__socket_state_t){0};
@@ -100,6 +102,7 @@ static int bind_to(async__socket_t *socket, async_reactor_t *reactor) {
 static async_poll_t withdraw(async__socket_t *socket, async_future_t *future,
                              async__request_t *request, async_waker_t *waker, int reason) {
     async__side_t *side = side_of(socket, request);
+    ASYNC__ASSERT(side->owner == future);
     const async__backend_t *backend = socket->reactor ? socket->reactor->backend_ : NULL;
     int error = ASYNC_ECANCELED;
     if (backend && backend->cancel && socket->phase != SOCKET_BINDING) {
@@ -141,6 +144,7 @@ static async_poll_t attempt(async__socket_t *socket, async_future_t *future,
             async__unlock(&socket->lock);
             return ASYNC_PENDING;
         }
+        ASYNC__ASSERT(!side->ready || !side->waker.target);
         if (cx->budget == 0) return retry_soon(socket, cx);
         side->ready = false;
         async__unlock(&socket->lock);

@@ -13,6 +13,7 @@
 #ifndef LIBASYNC_PRIVATE_SOCKET_H
 #define LIBASYNC_PRIVATE_SOCKET_H
 
+#include <libasync/internal/assert.h>
 #include <libasync/internal/backend.h>
 
 enum { SOCKET_CLOSED, SOCKET_LOOSE, SOCKET_BINDING, SOCKET_BOUND, SOCKET_RELEASING };

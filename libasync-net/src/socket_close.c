@@ -69,6 +69,9 @@ int async__socket_release(async__socket_t *socket, async__release_t *release, bo
         return ASYNC_EINPROGRESS;
 
     async__lock(&socket->lock);
+    ASYNC__ASSERT(socket->phase == SOCKET_RELEASING);
+    ASYNC__ASSERT(!socket->sides[ASYNC__SIDE_READ].owner &&
+                  !socket->sides[ASYNC__SIDE_WRITE].owner);
     socket->reactor = NULL;
     socket->phase = keep_open ? SOCKET_LOOSE : SOCKET_CLOSED;
     socket->sides[ASYNC__SIDE_READ].ready = socket->sides[ASYNC__SIDE_WRITE].ready = true;

@@ -40,6 +40,7 @@ static ASYNC__INLINE async_poll_t succeed(async__socket_t *socket, async__side_t
         async__unlock(&socket->lock);
         return async__socket_end(socket, side, future, 0);
     }
+    ASYNC__ASSERT(side->owner == future && !side->waker.target);
     if (!drained || socket->exceptional) side->ready = true;
     side->owner = NULL;
     async__unlock(&socket->lock);

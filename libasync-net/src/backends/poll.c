@@ -8,6 +8,7 @@
  */
 #include "../native.h"
 #include "backends.h"
+#include <libasync/internal/assert.h>
 #include <libasync/internal/clock.h>
 #include <libasync/internal/list.h>
 #include <libasync/internal/port.h>
@@ -42,6 +43,7 @@ static size_t build_set(async_reactor_t *reactor, platform_pollfd_t *set,
         (platform_pollfd_t){.fd = (platform_fd_t)reactor->interrupt_reader_fd_, .events = POLLIN};
     for (async__link_t *link = reactor->sockets_.first; link; link = link->next, count++) {
         async__socket_t *socket = ASYNC_CONTAINER_OF(link, async__socket_t, state.link);
+        ASYNC__ASSERT(socket->state.wanted && count < reactor->capacity_);
         int events = (socket->state.wanted & ASYNC__EVENT_READ ? POLLIN : 0) |
                      (socket->state.wanted & ASYNC__EVENT_WRITE ? POLLOUT : 0);
         set[count] = (platform_pollfd_t){.fd = (platform_fd_t)socket->fd, .events = (short)events};

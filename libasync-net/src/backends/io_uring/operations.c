@@ -43,6 +43,7 @@ static void queue(async__socket_t *socket, unsigned side, uint8_t kind) {
     async__job_t *job = &socket->state.jobs[side];
     bool half_closed = side == ASYNC__SIDE_WRITE && is_poll(job) && job->result == POLLRDHUP;
     job->kind = kind == JOB_POLL && half_closed ? JOB_POLL_EDGES : kind;
+    ASYNC__ASSERT(job->phase == JOB_IDLE);
     job->phase = JOB_QUEUED;
     list_job(socket, side);
 }
@@ -51,6 +52,7 @@ static void queue(async__socket_t *socket, unsigned side, uint8_t kind) {
 
 static int take_bytes(async__socket_t *socket, async__job_t *job, async_read_t *read) {
     async_reactor_t *reactor = socket->reactor;
+    ASYNC__ASSERT(job->offset < job->result && job->buffer < ring_of(reactor)->buffer_count);
     size_t left = (size_t)job->result - job->offset;
     read->out = left < read->size ? left : read->size;
     async__unlock(&reactor->backend_lock_);

@@ -12,6 +12,7 @@
 #define LIBASYNC_IO_URING_RING_H
 
 #include "../../native.h"
+#include <libasync/internal/assert.h>
 #include <libasync/internal/list.h>
 #include <libasync/internal/port.h>
 #include <liburing.h>

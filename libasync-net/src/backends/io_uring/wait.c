@@ -97,6 +97,7 @@ static int submit(async_reactor_t *reactor, int64_t timeout_ns) {
 static unsigned complete_job(async__socket_t *socket, unsigned side,
                              const struct io_uring_cqe *completion) {
     async__job_t *job = &socket->state.jobs[side];
+    ASYNC__ASSERT(job->phase == JOB_SUBMITTED);
     if (completion->flags & IORING_CQE_F_MORE) {
         if (completion->res != POLLRDHUP) request_cancel(socket, side);
         return 0;
@@ -114,6 +115,7 @@ static unsigned complete_job(async__socket_t *socket, unsigned side,
 
 /* A cancel can miss a request that is being retried, which then goes back to waiting. */
 static unsigned complete_cancel(async__socket_t *socket, unsigned side) {
+    ASYNC__ASSERT(socket->state.jobs[side].cancelling);
     socket->state.jobs[side].cancelling = false;
     if (socket->state.jobs[side].unwanted) list_job(socket, side);
     return 0;
