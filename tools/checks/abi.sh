@@ -1,37 +1,56 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# Checks: the shared libraries have the ABI that is recorded in abi/
-# Packages: abigail-tools
+# Checks: every release's symbols, layouts, signatures and constants are kept, on 32 and 64 bits
+# Packages: clang
 #
-# After a compatible change, record it: tools/checks/abi.sh build-check/abi --record
-source tools/common.sh
+# The releases in abi/releases.txt are the record, so an addition needs none and a break cannot be recorded.
+source tools/releases.sh
 
-if [[ $(uname -m) != x86_64 ]]; then
-    echo "Skipped: the ABI is recorded for x86-64"
-    exit
-fi
-
-# Back ends change no layout, and their own types are not part of the ABI.
-CC=gcc configure "$1" -Dwerror=true -Dbuildtype=debug -Ddefault_library=shared -Dtests=disabled \
-    -Dexamples=disabled -Dio_uring=disabled
-ninja -C "$1"
-
-# A symbol that went or a size that changed breaks programs. A new symbol or a used spare word does not.
-is_break() { grep -E '^ *type size changed|\[D\] |enumerator (deletion|change)' <<<"$1"; }
-
-for map in abi/*.map; do
-    library=$(basename "$map" .map)
-    abidw --suppressions abi/private.suppr --no-corpus-path --no-comp-dir-path --no-show-locs \
-        --no-elf-needed --no-parameter-names --short-locs --type-id-style hash \
-        --drop-undefined-syms --exported-interfaces-only "$1/$library.so" >"$1/$library.abi"
-    report=$(abidiff --harmless --suppressions abi/private.suppr "abi/$library.abi" "$1/$library.abi") && continue
-    echo "$report"
-    if is_break "$report"; then die "$library would break programs that were built before"; fi
-    [[ ${2-} == --record ]] || die "$library has a new ABI. If that is meant, run: $0 $1 --record"
-    cp "$1/$library.abi" abi/
+build=$1/build
+build_shared_libraries "$build"
+for version in $(releases); do
+    unpack_release "$version" "$1/$version"
+    tools/abi/compare.py "$1/$version" . "$build" || die "this would break programs built against $version"
 done
 
-# The check can fail: against a record in which a sleep is smaller.
-sed -E "s/(name='async_sleep_t' size-in-bits=')[0-9]+/\164/" abi/libasync-time.abi >"$1/planted.abi"
-is_break "$(abidiff "$1/planted.abi" "$1/libasync-time.abi")" >/dev/null ||
-    die "abidiff missed a planted change of size"
+# The check itself is tried on changed copies of the first release.
+first=$1/1.0.0
+planted=$1/planted
+headers=$planted/libasync-core/include/libasync
+compare_planted() { tools/abi/compare.py "$first" "$planted" "$1" --target i686-linux-gnu; }
+
+# plant HEADER SED_SCRIPT
+plant() {
+    local before
+    before=$(<"$headers/$1")
+    sed -Ei "$2" "$headers/$1"
+    [[ $(<"$headers/$1") != "$before" ]] || die "'$2' changes nothing in $1"
+}
+
+unpack_release 1.0.0 "$planted"
+plant context.h 's/ASYNC__SPARE\(3\)/void *added; ASYNC__SPARE(2)/'
+plant context.h 's/(const struct async__)binding_t \*locals_;/union { \1bound_t *renamed_; int other_; };/'
+plant context.h 's/^ASYNC__END_DECLS/typedef struct async_new_t { int a; } async_new_t; int async_new(void);/'
+plant base.h 's/(VERSION_MINOR) 0/\1 1/'
+compare_planted "$build" || die "a compatible change was refused"
+
+unpack_release 1.0.0 "$planted"
+plant context.h '/async_timers_t \*timers;/{h;d}; /async_reactor_t \*reactor;/G'
+plant context.h 's/(define ASYNC_BUDGET) 128/\1 64/'
+plant context.h 's/(async_context_lookup\(.*), const void \*key/\1/'
+plant internal/coro.h 's/(define ASYNC__STEP_DROPPING) 2U/\1 4U/'
+plant future.h 's/\bASYNC_PENDING( = 0)?,/ASYNC_PENDING = 7,/;T;:rest;n;b rest'
+plant slab.h 's/ASYNC__SPARE\(2\)/ASYNC__SPARE(3)/'
+mkdir "$planted/build"
+cp "$build"/libasync-*.so.1 "$planted/build"
+sed '/async_sleep_until;/d' "$build/libasync-time.map" >"$planted/time.map"
+cc -shared -o "$planted/build/libasync-time.so.1" "$build"/libasync-time.so.*.p/*.o \
+    "$build/libasync-core.so" "-Wl,--version-script=$planted/time.map"
+
+if report=$(compare_planted "$planted/build" 2>&1); then die "the planted breaks were accepted"; fi
+for expected in 'async_context_t.timers moved' 'ASYNC_BUDGET changed' 'async_context_lookup changed' \
+    'ASYNC__STEP_DROPPING changed' 'ASYNC_PENDING changed' 'the size of async_slab_t changed' \
+    'async_sleep_until@LIBASYNC_1.0 is gone'; do
+    grep -F "$expected" <<<"$report" | sed 's/^/Planted and refused: /' ||
+        die "a planted break was missed: $expected"$'\n'"$report"
+done
