@@ -18,6 +18,11 @@ need_toolchain() {
         die "Meson $version is too old. For 1.0 or later, run: pip install --user --upgrade meson"
 }
 
+# The columns of layers.txt, a layer to a line. The umbrella leaves out those marked `optional`.
+layer_names() { awk '/^[a-z]/ { print $1 }' layers.txt; }
+layer_folders() { awk '/^[a-z]/ { print $2 }' layers.txt; }
+umbrella_layers() { awk '/^[a-z]/ && $4 != "optional" { print $1 }' layers.txt; }
+
 # quietly COMMAND...: shows the command's output only if it fails.
 quietly() {
     local output status=0

@@ -4,6 +4,7 @@
 # Packages: build-essential debhelper doxygen libcmocka-dev lintian liburing-dev
 source tools/common.sh
 
+tools/packaging.py --check
 DEB_BUILD_OPTIONS="nocheck noautodbgsym noopt" tools/package.sh "$1"
 lintian --allow-root --fail-on error "$1"/*.changes
 
@@ -12,7 +13,7 @@ trap 'rm -rf "$root"' EXIT
 libdir=$root/usr/lib/$(dpkg-architecture -qDEB_HOST_MULTIARCH)
 export PKG_CONFIG_SYSROOT_DIR=$root
 # Each layer is used before those above it are unpacked, so it cannot lean on their files.
-for layer in core time sync host pool net sim; do
+for layer in $(layer_names); do
     for package in "$1/libasync-$layer"{1,-dev}_*.deb; do dpkg-deb --extract "$package" "$root"; done
     tests/packaging/link.sh "$libdir" "libasync-$layer"
 done

@@ -11,7 +11,7 @@ mkdir -p "$1/corpus"
 split -l 1 tests/fuzz/address.seeds "$1/corpus/"
 
 includes=()
-for folder in libasync-*/include; do includes+=("-I$folder"); done
+for folder in $(layer_folders); do includes+=("-I$folder/include"); done
 clang -std=c11 -D_GNU_SOURCE -O1 -g -Wall -Wextra -Werror "${includes[@]}" \
     -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
     tests/fuzz/address.c libasync-net/src/address.c -o "$1/address"

@@ -4,6 +4,7 @@
 # Packages: clang cmake g++ liburing-dev make
 source tools/common.sh
 
+mapfile -t layers < <(layer_names)
 snapshot
 cd "$outside"
 libdir=$outside/prefix/lib
@@ -18,13 +19,13 @@ install_layers() {
 install_layers core
 install_layers time
 libasync/tests/packaging/link.sh "$libdir" libasync-time
-install_layers core,time,sync,host,pool,net,sim
+install_layers "$(IFS=, && echo "${layers[*]}")"
 
 cp -r libasync/tests/{packaging,checks} libasync/docs/tutorial.md .
 version=$(pkg-config --modversion libasync)
 rm -r libasync build-*
 
-for package in libasync{,-core,-time,-sync,-host,-pool,-net,-sim}; do
+for package in libasync "${layers[@]/#/libasync-}"; do
     packaging/link.sh "$libdir" "$package"
 done
 

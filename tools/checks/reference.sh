@@ -4,7 +4,7 @@
 # Packages: doxygen
 source tools/common.sh
 
-folders=(libasync-*/include/libasync libasync-host/pool/include/libasync)
+mapfile -t folders < <(layer_folders | sed 's|$|/include/libasync|')
 docs/reference/build.py "$1" unreleased "${folders[@]}"
 ls "$1"/man3/{async_sleep,async_channel_send,AWAIT_TRY,async_tcp_t}.3async
 if grep -rlE 'async__[a-z]|spare_' "$1/man3"; then die "the pages above show private names"; fi

@@ -19,8 +19,10 @@ ninja -C "$1" -k 0
 run_tests "$1"
 
 # The tests use the DLLs. This program has every object of the static libraries.
+archives=()
+for layer in $(umbrella_layers); do archives+=("$1/libasync-$layer.a"); done
 x86_64-w64-mingw32-gcc-win32 -o "$1/static-demo.exe" "$1"/examples/async-demo.exe.p/*.obj \
     "$1/examples/libserver-options.a" -Wl,--whole-archive \
-    "$1"/libasync-{core,time,sync,host,pool,net}.a \
+    "${archives[@]}" \
     -Wl,--no-whole-archive -static -lws2_32 -lsynchronization
 quietly wine "$1/static-demo.exe"

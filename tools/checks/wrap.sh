@@ -7,6 +7,7 @@ snapshot
 parent=$outside/parent
 cp -r tests/packaging/parent "$parent"
 cp -r tests/packaging/programs "$parent/"
+umbrella_layers >"$parent/layers.txt"
 mkdir "$parent/subprojects"
 sed "s|^url = .*|url = file://$outside/libasync|" packaging/libasync.wrap >"$parent/subprojects/libasync.wrap"
 
@@ -14,4 +15,4 @@ sed "s|^url = .*|url = file://$outside/libasync|" packaging/libasync.wrap >"$par
 PKG_CONFIG_LIBDIR=$outside/nothing PKG_CONFIG_PATH='' meson setup "$outside/build" "$parent"
 ninja -C "$outside/build"
 run_tests "$outside/build"
-python3 tests/packaging/parent/check.py "$outside/build"
+python3 tests/packaging/parent/check.py "$outside/build" "$(umbrella_layers | wc -l)"

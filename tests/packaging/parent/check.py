@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: MIT
-"""Checks that the subproject gave its parent only libraries and headers. Argument: the build."""
+"""Checks that the subproject gave its parent only libraries and headers.
+
+Arguments: the build, and the number of layers.
+"""
 
 import json
 import sys
@@ -16,4 +19,4 @@ ours = [target for target in info["intro-targets"] if not target["subproject"]]
 flags = {flag for target in ours for flag in target["target_sources"][0]["parameters"]}
 defaults = {"-fdiagnostics-color=always", "-D_FILE_OFFSET_BITS=64", "-Wall", "-Winvalid-pch"}
 forced = {flag for flag in flags - defaults - {"-O0", "-g"} if not flag.startswith("-I")}
-assert len(ours) == 8 and not forced, forced
+assert len(ours) == int(sys.argv[2]) + 1 and not forced, forced
