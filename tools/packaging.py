@@ -81,7 +81,8 @@ def binary_packages(layers: list[Layer]) -> list[str]:
         below = [f"libasync-{needed}-dev {SAME}" for needed in layer.needs]
         depends = [f"{name}1 {SAME}", *below, *layer.items("Libraries"), misc]
         # The layers are installed from one release, so every earlier one can be named.
-        older = [f"libasync-{x}-dev (<< ${{source:Version}})" for x in layer.items("Takes-Headers-From")]
+        givers = layer.items("Takes-Headers-From")
+        older = [f"libasync-{giver}-dev (<< ${{source:Version}})" for giver in givers]
         fields = development + relation("Depends", depends)
         fields += relation("Breaks", older) + relation("Replaces", older)
         text = f"This package has the headers, static library and pkg-config file of {name}."
@@ -91,7 +92,7 @@ def binary_packages(layers: list[Layer]) -> list[str]:
     others = [f"libasync-{layer.name}-dev" for layer in layers if layer.optional]
     fields = development + relation("Depends", [*covered, misc])
     fields += relation("Suggests", ["libasync-doc", *others])
-    text = "This package has the header and the pkg-config file that cover the layers which it brings in."
+    text = "This package brings in the layers, and has a header and a pkg-config file for them all."
     stanzas.append(stanza("libasync-dev", fields, "every library (development)", text))
 
     fields = "Section: doc\nArchitecture: all\nMulti-Arch: foreign\n" + relation("Depends", [misc])
@@ -101,7 +102,8 @@ def binary_packages(layers: list[Layer]) -> list[str]:
 
 def control(text: str, layers: list[Layer]) -> str:
     """The source package's stanza is kept, but for its Build-Depends."""
-    needed = sorted({*BUILD_TOOLS, *(item for layer in layers for item in layer.items("Libraries"))})
+    libraries = [item for layer in layers for item in layer.items("Libraries")]
+    needed = sorted({*BUILD_TOOLS, *libraries})
     source = text.split("\n\n")[0] + "\n"
     source = re.sub(r"Build-Depends:\n( .*\n)*", relation("Build-Depends", needed), source)
     return "\n".join([source, *binary_packages(layers)])
@@ -113,8 +115,8 @@ def wrap(text: str, layers: list[Layer]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--check", action="store_true", help="write nothing, and fail if one is stale")
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--check", action="store_true", help="only fail if one is out of date")
     check = parser.parse_args().check
     layers = read_layers()
     for name, update in ("packaging/debian/control", control), ("packaging/libasync.wrap", wrap):

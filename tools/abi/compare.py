@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: MIT
-"""Lists the changes that would break a program built against a release, and fails if there are any."""
+"""Fails, and lists them, if any changes would break a program built against a release."""
 
 import argparse
 import re
@@ -29,7 +29,8 @@ def exports(library: Path) -> set[tuple[str, str]]:
     """The names and versions that a library defines, or that it loads with the layers it needs."""
     if not library.exists():
         return set()
-    table = subprocess.check_output(["readelf", "-W", "--dynamic", "--dyn-syms", library], text=True)
+    command = ["readelf", "--wide", "--dynamic", "--dyn-syms", str(library)]
+    table = subprocess.check_output(command, text=True)
     found = set(re.findall(r" \d+ (\w+)@@?(LIBASYNC_\S+)", table))
     for needed in re.findall(r"\(NEEDED\).*\[(libasync-.*)\]", table):
         found |= exports(library.with_name(needed))
@@ -63,8 +64,8 @@ def member_breaks(struct: str, old: dict[str, Member], new: dict[str, Member]) -
         elif now.type != was.type and not is_private(path):
             yield f"{path} changed from {was.type} to {now.type}"
     for name, now in added.items():
-        covered = any(0 <= now.offset_bits - was.offset_bits < was.size_bits for was in old.values())
-        if not covered and not is_private(f"{struct}.{name}"):
+        covered = (0 <= now.offset_bits - was.offset_bits < was.size_bits for was in old.values())
+        if not any(covered) and not is_private(f"{struct}.{name}"):
             yield f"{struct}.{name} is outside the spare words, where old programs leave rubbish"
 
 
@@ -73,7 +74,8 @@ def header_breaks(old: Interface, new: Interface, symbols: set[str]) -> Iterator
         if struct in new.members:  # a public one that is gone has lost its size, below
             yield from member_breaks(struct, members, new.members[struct])
     for name, value in old.values.items():
-        if name.startswith("ASYNC_VERSION_") or (name.startswith("ASYNC__") and name not in old.inlined):
+        unseen = name.startswith("ASYNC__") and name not in old.inlined
+        if unseen or name.startswith("ASYNC_VERSION_"):
             continue
         if name not in new.values:
             if "async__" not in name:

@@ -14,6 +14,8 @@ from pathlib import Path
 
 Node = dict[str, str]
 
+METADATA = re.compile(r"(?m)^(!\d+) = (?:distinct )?!(\w*)[({](.*).$")
+RECORDS = "DW_TAG_structure_type", "DW_TAG_union_type"
 ARITHMETIC = re.compile(r"(?:[-+*/%<>=!&|^~?:() ]|\b(?:\d\w*|sizeof|ASYNC_\w+|\w+_t)\b)+")
 INLINE_CODE = re.compile(
     r"^static[^\n]*\}$|^static.*?^\}|^#define \w+(?:\\\n|[^\n])*", re.MULTILINE | re.DOTALL
@@ -44,7 +46,7 @@ class DebugInfo:
     def __init__(self, assembly: str) -> None:
         self.nodes: dict[str, Node] = {}
         self.lists: dict[str, list[str]] = {}
-        for key, kind, body in re.findall(r"(?m)^(!\d+) = (?:distinct )?!(\w*)[({](.*).$", assembly):
+        for key, kind, body in METADATA.findall(assembly):
             if kind:
                 fields = re.findall(r'(\w+): "?([^,"]*)', body)
                 self.nodes[key] = {"tag": kind, **dict(fields)}
@@ -70,12 +72,14 @@ class DebugInfo:
         counts = "".join(f"[{part['count']}]" for part in self.elements(node) if "count" in part)
         return f"{tag}{counts} {self.spell(node.get('baseType'))}"
 
-    def members(self, struct: Node, prefix: str = "", base: int = 0) -> Iterator[tuple[str, Member]]:
+    def members(
+        self, struct: Node, prefix: str = "", base: int = 0
+    ) -> Iterator[tuple[str, Member]]:
         """A struct's members, among them those of the nameless structs and unions inside it."""
         for node in self.elements(struct):
             offset = base + int(node.get("offset", 0))
             inner = self.nodes[node["baseType"]]
-            if inner["tag"] in ("DW_TAG_structure_type", "DW_TAG_union_type") and "name" not in inner:
+            if inner["tag"] in RECORDS and "name" not in inner:
                 path = f"{prefix}{node['name']}." if "name" in node else prefix
                 yield from self.members(inner, path, offset)
             else:
@@ -89,8 +93,8 @@ def read(tree: Path, target: str) -> Interface:
     includes = "".join(f"#include <libasync/{path.name}>\n" for path in headers)
 
     def clang(source: str, *options: str) -> str:
-        command = ["clang", f"--target={target}", "-std=c11", "-ffreestanding", "-nostdlibinc", "-w"]
-        command += [*(f"-I{folder}" for folder in folders), *options, "-xc", "-", "-o", "-"]
+        command = ["clang", f"--target={target}", "-std=c11", "-ffreestanding", "-nostdlibinc"]
+        command += [*(f"-I{folder}" for folder in folders), *options, "-w", "-xc", "-", "-o", "-"]
         return subprocess.check_output(command, input=includes + source, text=True)
 
     found = Interface()
@@ -101,7 +105,8 @@ def read(tree: Path, target: str) -> Interface:
     for path in set(re.findall(r'(?m)^# \d+ "(.*libasync/.*\.h)"', text)):
         source = re.sub(r"(?s)/\*.*?\*/", "", Path(path).read_text("utf-8"))
         for code in INLINE_CODE.findall(source):
-            found.inlined.update(re.findall(r"\w+", re.sub(r"(?m)^#(define \w+|(el)?if.*)", "", code)))
+            body = re.sub(r"(?m)^#(define \w+|(el)?if.*)", "", code)
+            found.inlined.update(re.findall(r"\w+", body))
 
     numbers = {}
     for expansion in expansions:
@@ -127,7 +132,7 @@ def read(tree: Path, target: str) -> Interface:
             found.values[labels.get(name, name)] = int(node["value"])
         elif node["tag"] == "DW_TAG_typedef" and name.startswith(("async_", "probe_")):
             found.types[name.removeprefix("probe_")] = info.spell(node.get("baseType"))
-        elif node["tag"] in ("DW_TAG_structure_type", "DW_TAG_union_type") and "elements" in node:
+        elif node["tag"] in RECORDS and "elements" in node:
             if name.startswith("async_"):
                 found.members[name] = dict(info.members(node))
     return found
