@@ -16,10 +16,10 @@ static async_task_t *task_of(async__link_t *link) {
  */
 static void leave_and_unlock(async_group_t *group) {
     async__wakes_t wakes = {0};
+    ASYNC__ASSERT(group->busy_ > group->length_);
     if (--group->busy_ == 0 || (group->flags_ & ASYNC_GROUP_COLLECT))
         async__wakes_add_all(&wakes, &group->waiters_);
-    async__unlock(&group->lock_);
-    async__wakes_flush(&wakes);
+    async__unlock_and_flush(&group->lock_, &wakes);
 }
 
 /* Each child moves to the back as it is aborted, so the walk keeps its place across an unlock. */
@@ -70,6 +70,7 @@ static bool group_finish(async_group_t *group, async_task_t *task) {
     const async_task_hooks_t *releaser = task_releaser(task);
     bool collect = group->flags_ & ASYNC_GROUP_COLLECT;
     if (!group->first_error_) group->first_error_ = task_failure(task, status);
+    ASYNC__ASSERT(group->length_ > 0);
     group->length_--;
     async__list_remove(&group->running_, &task->sibling_);
     if (collect) async__list_push(&group->finished_, &task->sibling_);
@@ -99,19 +100,14 @@ static async_task_t *pop_finished(async_group_t *group) {
 }
 
 static async_poll_t group_poll(async_group_t *self, async_context_t *cx) {
-    async_waker_t spare = async_waker_clone(cx->waker);
-    async__lock(&self->lock_);
+    async_waker_t spare = async__clone_and_lock(&self->lock_, &cx->waker);
     bool idle = self->busy_ == 0;
     async__waiter_leave(&self->waiters_, &self->waiter_);
-    if (idle)
-        self->flags_ |= GROUP_CLOSED;
-    else
-        async__waiter_enqueue(&self->waiters_, &self->waiter_, &spare);
-    async__unlock(&self->lock_);
-    async_waker_drop(spare);
-    if (!idle) return ASYNC_PENDING;
+    if (idle) self->flags_ |= GROUP_CLOSED;
+    if (async__end_poll(&self->lock_, idle, &self->waiters_, &self->waiter_, &spare) ==
+        ASYNC_PENDING)
+        return ASYNC_PENDING;
 
-    async__waker_clear(&self->waiter_.waker_);
     for (;;) {
         async__lock(&self->lock_);
         async_task_t *task = pop_finished(self);
@@ -151,10 +147,10 @@ size_t async_group_length(async_group_t *group) {
 static async_poll_t next_poll(async_group_next_t *self, async_context_t *cx) {
     async_group_t *group = self->group_;
     if (!async_context_spend(cx)) return ASYNC_PENDING;
-    async_waker_t spare = async_waker_clone(cx->waker);
-    async__lock(&group->lock_);
+    async_waker_t spare = async__clone_and_lock(&group->lock_, &cx->waker);
     async__waiter_leave(&group->waiters_, &self->waiter_);
     self->out = pop_finished(group);
+    bool done = true;
     if (self->out)
         self->error = 0;
     else if (!(group->flags_ & ASYNC_GROUP_COLLECT))
@@ -162,20 +158,13 @@ static async_poll_t next_poll(async_group_next_t *self, async_context_t *cx) {
     else if (group->length_ == 0)
         self->error = ASYNC_EEMPTY;
     else
-        async__waiter_enqueue(&group->waiters_, &self->waiter_, &spare);
-    async__unlock(&group->lock_);
-    async_waker_drop(spare);
-    if (self->error == ASYNC_EINPROGRESS) return ASYNC_PENDING;
-    async__waker_clear(&self->waiter_.waker_);
-    return ASYNC_READY;
+        done = false;
+    return async__end_poll(&group->lock_, done, &group->waiters_, &self->waiter_, &spare);
 }
 
 static async_poll_t next_drop(async_group_next_t *self, async_context_t *cx) {
     (void)cx;
-    async__lock(&self->group_->lock_);
-    async__waiter_leave(&self->group_->waiters_, &self->waiter_);
-    async__unlock(&self->group_->lock_);
-    async__waker_clear(&self->waiter_.waker_);
+    async__drop_waiter(&self->group_->lock_, &self->group_->waiters_, &self->waiter_);
     return ASYNC_READY;
 }
 

@@ -22,6 +22,7 @@ int async_slab_init(async_slab_t *slab, void *storage, size_t slot_size, size_t 
 
 static void *pop_slot(async_slab_t *slab) {
     void *slot = slab->free_;
+    ASYNC__ASSERT(slot || slab->touched_ < slab->count_);
     if (!slot) return slab->storage_ + slab->touched_++ * slab->slot_size_;
     __builtin_memcpy(&slab->free_, slot, sizeof slab->free_);
     return slot;
@@ -29,13 +30,13 @@ static void *pop_slot(async_slab_t *slab) {
 
 static void *take_available(async_slab_t *slab) {
     if (slab->available_ == 0) return NULL;
+    ASYNC__ASSERT(!slab->waiters_.first);
     slab->available_--;
     return pop_slot(slab);
 }
 
 static async_waker_t offer_slot(async_slab_t *slab) {
-    async_waiter_t *waiter = async__waiter_first(&slab->waiters_);
-    if (waiter) return async__waiter_wake(&slab->waiters_, waiter);
+    if (slab->waiters_.first) return async__waiter_wake_first(&slab->waiters_);
     slab->available_++;
     return async_waker_noop();
 }
@@ -61,8 +62,7 @@ void async_slab_release(async_slab_t *slab, void *slot) {
     __builtin_memcpy(start, &slab->free_, sizeof slab->free_);
     slab->free_ = start;
     async_waker_t after = offer_slot(slab);
-    async__unlock(&slab->lock_);
-    async__wake_after(after);
+    async__unlock_and_wake(&slab->lock_, after);
 }
 
 size_t async_slab_available(async_slab_t *slab) {
@@ -75,12 +75,10 @@ size_t async_slab_available(async_slab_t *slab) {
 static async_poll_t acquire_poll(async_slab_acquire_t *self, async_context_t *cx) {
     async_slab_t *slab = self->slab_;
     if (!async_context_spend(cx)) return ASYNC_PENDING;
-    async_waker_t spare = async_waker_clone(cx->waker);
-    async__lock(&slab->lock_);
+    async_waker_t spare = async__clone_and_lock(&slab->lock_, &cx->waker);
     self->out = async__waiter_take_wake(&self->waiter_) ? pop_slot(slab) : take_available(slab);
     if (!self->out) async__waiter_enqueue(&slab->waiters_, &self->waiter_, &spare);
-    async__unlock(&slab->lock_);
-    async_waker_drop(spare);
+    async__unlock_and_drop(&slab->lock_, &spare);
     return self->out ? ASYNC_READY : ASYNC_PENDING;
 }
 
@@ -88,11 +86,9 @@ static async_poll_t acquire_drop(async_slab_acquire_t *self, async_context_t *cx
     async_slab_t *slab = self->slab_;
     async_waker_t after = async_waker_noop();
     (void)cx;
-    async__lock(&slab->lock_);
-    if (async__waiter_leave(&slab->waiters_, &self->waiter_)) after = offer_slot(slab);
-    async__unlock(&slab->lock_);
-    async__wake_after(after);
-    async__waker_clear(&self->waiter_.waker_);
+    if (async__lock_and_leave(&slab->lock_, &slab->waiters_, &self->waiter_))
+        after = offer_slot(slab);
+    async__end_drop(&slab->lock_, &self->waiter_, after);
     return ASYNC_READY;
 }
 

@@ -42,9 +42,8 @@ enum { JOIN_NEW, JOIN_WAITING };
 /* Returns ASYNC_EINPROGRESS if the join now waits, 0 if the task has finished, or an error. */
 static int join_register(async_task_join_t *self, async_waker_t waker) {
     async_task_t *task = self->task_;
-    async_waker_t spare = async_waker_clone(waker);
     int outcome = ASYNC_EINPROGRESS;
-    async__lock(&task->lock_);
+    async_waker_t spare = async__clone_and_lock(&task->lock_, &waker);
     uint32_t status = task_status(task);
     if (!status_is_live(status)) {
         outcome = 0;
@@ -57,8 +56,7 @@ static int join_register(async_task_join_t *self, async_waker_t waker) {
         task_set_status(task, status & ~(uint32_t)TASK_DETACHED);
         async__waker_swap(&self->waker_, &spare);
     }
-    async__unlock(&task->lock_);
-    async_waker_drop(spare);
+    async__unlock_and_drop(&task->lock_, &spare);
     return outcome;
 }
 

@@ -54,8 +54,7 @@ static int reactor_park(async_park_t *park, int64_t timeout_ns) {
     async__lock(&reactor->lock_);
     reactor->waiting_ = false;
     async__wakes_add_all(&wakes, &reactor->releasing_);
-    async__unlock(&reactor->lock_);
-    async__wakes_flush(&wakes);
+    async__unlock_and_flush(&reactor->lock_, &wakes);
     return error;
 }
 
@@ -116,21 +115,13 @@ int async__reactor_attach(async_reactor_t *reactor, async__socket_t *socket) {
 
 async_poll_t async__reactor_forget(async_reactor_t *reactor, async_waiter_t *waiter,
                                    async_context_t *cx) {
-    async_waker_t spare = async_waker_clone(cx->waker);
-    async__lock(&reactor->lock_);
+    async_waker_t spare = async__clone_and_lock(&reactor->lock_, &cx->waker);
     bool first = !async__waiter_is_queued(waiter);
     bool forgotten = async__waiter_take_wake(waiter) || !reactor->waiting_;
-    if (forgotten)
-        reactor->socket_count_--;
-    else
-        async__waiter_enqueue(&reactor->releasing_, waiter, &spare);
-    async__unlock(&reactor->lock_);
-    async_waker_drop(spare);
-
-    if (forgotten) {
-        async__waker_clear(&waiter->waker_);
+    if (forgotten) reactor->socket_count_--;
+    if (async__end_poll(&reactor->lock_, forgotten, &reactor->releasing_, waiter, &spare) ==
+        ASYNC_READY)
         return ASYNC_READY;
-    }
     if (first) reactor_unpark(&reactor->park);
     return ASYNC_PENDING;
 }

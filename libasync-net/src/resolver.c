@@ -56,8 +56,7 @@ static void job_complete(async_blocking_job_t *job, int result) {
     async__lock(&resolver->lock_);
     slot->result_ = result;
     async_waker_t after = slot->abandoned_ ? release(slot) : async__waker_mark(&slot->waker_);
-    async__unlock(&resolver->lock_);
-    async__wake_after(after);
+    async__unlock_and_wake(&resolver->lock_, after);
 }
 
 /* Gives up the future's slot or its place in the queue. */
@@ -75,8 +74,7 @@ static async_poll_t resolve_drop(async_resolve_t *self, async_context_t *cx) {
         after = release(slot);
     else
         slot->abandoned_ = true;
-    async__unlock(&resolver->lock_);
-    async__wake_after(after);
+    async__unlock_and_wake(&resolver->lock_, after);
     async_waker_drop(stale);
     async__waker_clear(&self->waiter_.waker_);
     return ASYNC_READY;
@@ -85,8 +83,7 @@ static async_poll_t resolve_drop(async_resolve_t *self, async_context_t *cx) {
 /* Takes a slot or queues for one. Returns false if the resolver is closed. */
 static bool acquire(async_resolve_t *self, async_context_t *cx) {
     async_resolver_t *resolver = self->resolver_;
-    async_waker_t spare = async_waker_clone(cx->waker);
-    async__lock(&resolver->lock_);
+    async_waker_t spare = async__clone_and_lock(&resolver->lock_, &cx->waker);
     bool open = resolver->pool_ && !resolver->closed_;
     if (open) {
         resolver->users_ += self->future.step == RESOLVE_NEW;
@@ -100,8 +97,7 @@ static bool acquire(async_resolve_t *self, async_context_t *cx) {
             async__waiter_enqueue(&resolver->waiters_, &self->waiter_, &spare);
         }
     }
-    async__unlock(&resolver->lock_);
-    async_waker_drop(spare);
+    async__unlock_and_drop(&resolver->lock_, &spare);
     return open;
 }
 
@@ -117,12 +113,10 @@ static void submit(async_resolve_t *self) {
 }
 
 static int await_result(async_resolver_slot_t *slot, async_context_t *cx) {
-    async_waker_t spare = async_waker_clone(cx->waker);
-    async__lock(&slot->resolver_->lock_);
+    async_waker_t spare = async__clone_and_lock(&slot->resolver_->lock_, &cx->waker);
     int result = slot->result_;
     async__waker_swap(&slot->waker_, &spare);
-    async__unlock(&slot->resolver_->lock_);
-    async_waker_drop(spare);
+    async__unlock_and_drop(&slot->resolver_->lock_, &spare);
     return result;
 }
 
@@ -190,8 +184,7 @@ static bool set_closer(async_resolver_t *resolver, async_waker_t waker) {
     async__lock(&resolver->lock_);
     bool drained = resolver->users_ == 0;
     if (!drained) async__waker_swap(&resolver->closer_, &waker);
-    async__unlock(&resolver->lock_);
-    async_waker_drop(waker);
+    async__unlock_and_drop(&resolver->lock_, &waker);
     return drained;
 }
 
@@ -213,8 +206,7 @@ int async_resolver_close(async_resolver_t *resolver, int64_t timeout_ns) {
     async__lock(&resolver->lock_);
     resolver->closed_ = true;
     async__wakes_add_all(&wakes, &resolver->waiters_);
-    async__unlock(&resolver->lock_);
-    async__wakes_flush(&wakes);
+    async__unlock_and_flush(&resolver->lock_, &wakes);
 
     drain_t drain = ASYNC_NEW(drain_t, .resolver = resolver);
     async_timeout_t timeout = async_timeout(timeout_ns, &drain.future);

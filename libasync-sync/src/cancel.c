@@ -102,8 +102,7 @@ bool async_token_cancel(async_token_t *token) {
     async__wakes_t wakes = {0};
     bool first = enter(token, &wakes);
     if (first) cancel_descendants(token, &wakes);
-    async__unlock(&token->lock_);
-    async__wakes_flush(&wakes);
+    async__unlock_and_flush(&token->lock_, &wakes);
     return first;
 }
 
@@ -127,22 +126,17 @@ static bool watch(async_token_wait_t *self, async_context_t *cx) {
     self->future.step = WAIT_QUEUED;
     self->registered_ = cx->waker;
 
-    async_waker_t spare = async_waker_clone(cx->waker);
-    async__lock(&token->lock_);
+    async_waker_t spare = async__clone_and_lock(&token->lock_, &cx->waker);
     bool live = !flag_is_set(token);
     if (live) async__waiter_enqueue(&token->waiters_, &self->waiter_, &spare);
-    async__unlock(&token->lock_);
-    async_waker_drop(spare);
+    async__unlock_and_drop(&token->lock_, &spare);
     return live;
 }
 
 static void unwatch(async_token_wait_t *self) {
     if (self->future.step != WAIT_QUEUED) return;
     self->future.step = WAIT_YIELDED;
-    async__lock(&self->token_->lock_);
-    (void)async__waiter_leave(&self->token_->waiters_, &self->waiter_);
-    async__unlock(&self->token_->lock_);
-    async__waker_clear(&self->waiter_.waker_);
+    async__drop_waiter(&self->token_->lock_, &self->token_->waiters_, &self->waiter_);
 }
 
 /* A token that is cancelled from the start spends a unit, so that a loop over it yields. The budget

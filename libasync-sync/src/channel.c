@@ -50,10 +50,12 @@ static ASYNC__INLINE async_waker_t offer(async__list_t *waiters, size_t *owed) {
 
 static inline int check_room(const async__channel_t *channel) {
     if (channel->closed) return ASYNC_ECLOSED;
+    ASYNC__ASSERT(channel->length + channel->owed_slots <= channel->capacity);
     return channel->length + channel->owed_slots < channel->capacity ? 0 : ASYNC_EFULL;
 }
 
 static inline int check_items(const async__channel_t *channel) {
+    ASYNC__ASSERT(channel->owed_items <= channel->length);
     if (channel->length > channel->owed_items) return 0;
     return channel->closed && channel->length == 0 ? ASYNC_ECLOSED : ASYNC_EEMPTY;
 }
@@ -62,8 +64,7 @@ static inline int check_items(const async__channel_t *channel) {
 static ASYNC__NOINLINE async_poll_t wake_and_unlock(async__channel_t *channel,
                                                     async__list_t *waiters, size_t *owed) {
     async_waker_t after = offer(waiters, owed);
-    async__unlock(&channel->lock);
-    async__wake_after(after);
+    async__unlock_and_wake(&channel->lock, after);
     return ASYNC_READY;
 }
 
@@ -76,6 +77,7 @@ static ASYNC__INLINE async_poll_t offer_and_unlock(async__channel_t *channel,
 
 static ASYNC__INLINE async_poll_t push_and_unlock(async__channel_t *channel, const void *item,
                                                   size_t size) {
+    ASYNC__ASSERT(channel->length < channel->capacity);
     char *slot = (char *)channel->storage + index_after_head(channel, channel->length++) * size;
     copy_item(slot, item, size);
     return offer_and_unlock(channel, &channel->receivers, &channel->owed_items);
@@ -89,13 +91,13 @@ static ASYNC__NOINLINE async_poll_t settle_and_unlock(async__channel_t *channel)
         async__wakes_add(&wakes, &channel->senders, async__waiter_first(&channel->senders));
     }
     if (check_items(channel) == ASYNC_ECLOSED) async__wakes_add_all(&wakes, &channel->receivers);
-    async__unlock(&channel->lock);
-    async__wakes_flush(&wakes);
+    async__unlock_and_flush(&channel->lock, &wakes);
     return ASYNC_READY;
 }
 
 static ASYNC__INLINE async_poll_t pop_and_unlock(async__channel_t *channel, void *item,
                                                  size_t size) {
+    ASYNC__ASSERT(channel->length > channel->owed_items);
     const char *slot = (const char *)channel->storage + channel->head * size;
     channel->head = index_after_head(channel, 1);
     channel->length--;
@@ -178,8 +180,7 @@ static inline async_poll_t wait_and_unlock(async__channel_t *channel, async__lis
     if (future->step == FRESH) *waiter = (async_waiter_t){0};
     future->step = HAS_WAITED;
     async__waiter_enqueue(waiters, waiter, &spare);
-    async__unlock(&channel->lock);
-    async_waker_drop(spare);
+    async__unlock_and_drop(&channel->lock, &spare);
     return ASYNC_PENDING;
 }
 
@@ -240,8 +241,8 @@ static async_poll_t send_drop(async_channel_send_t *self, async_context_t *cx) {
     async__channel_t *channel = self->channel_;
     (void)cx;
     if (self->future.step == FRESH) return ASYNC_READY;
-    async__lock(&channel->lock);
-    if (async__waiter_leave(&channel->senders, &self->waiter_)) channel->owed_slots--;
+    if (async__lock_and_leave(&channel->lock, &channel->senders, &self->waiter_))
+        channel->owed_slots--;
     settle_and_unlock(channel);
     async__waker_clear(&self->waiter_.waker_);
     return ASYNC_READY;
@@ -307,14 +308,11 @@ static async_poll_t receive_drop(async_channel_receive_t *self, async_context_t 
     async_waker_t after = async_waker_noop();
     (void)cx;
     if (self->future.step == FRESH) return ASYNC_READY;
-    async__lock(&channel->lock);
-    if (async__waiter_leave(&channel->receivers, &self->waiter_)) {
+    if (async__lock_and_leave(&channel->lock, &channel->receivers, &self->waiter_)) {
         return_item(channel);
         after = offer(&channel->receivers, &channel->owed_items);
     }
-    async__unlock(&channel->lock);
-    async__wake_after(after);
-    async__waker_clear(&self->waiter_.waker_);
+    async__end_drop(&channel->lock, &self->waiter_, after);
     return ASYNC_READY;
 }
 

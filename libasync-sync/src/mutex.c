@@ -48,10 +48,10 @@ static bool take_or_contend(async_mutex_t *mutex) {
 ASYNC__NOINLINE static bool hand_over(async_mutex_t *mutex) {
     async__lock(&mutex->lock_);
     async_waiter_t *next = async__waiter_first(&mutex->waiters_);
+    ASYNC__ASSERT(async__load(&mutex->state_, RELAXED) == CONTENDED);
     async_waker_t after = next ? async__waiter_wake(&mutex->waiters_, next) : async_waker_noop();
     if (!mutex->waiters_.first) async__store(&mutex->state_, HELD, RELAXED);
-    async__unlock(&mutex->lock_);
-    async__wake_after(after);
+    async__unlock_and_wake(&mutex->lock_, after);
     return next != NULL;
 }
 
@@ -82,12 +82,10 @@ ASYNC__NOINLINE static async_poll_t lock_wait(async_mutex_lock_t *self, async_co
     if (first) self->waiter_ = (async_waiter_t){0};
     self->future.step = LOCK_WAITING;
 
-    async_waker_t spare = async_waker_clone(cx->waker);
-    async__lock(&mutex->lock_);
+    async_waker_t spare = async__clone_and_lock(&mutex->lock_, &cx->waker);
     bool held = first ? take_or_contend(mutex) : async__waiter_take_wake(&self->waiter_);
     if (!held) async__waiter_enqueue(&mutex->waiters_, &self->waiter_, &spare);
-    async__unlock(&mutex->lock_);
-    async_waker_drop(spare);
+    async__unlock_and_drop(&mutex->lock_, &spare);
     if (!held) return ASYNC_PENDING;
     self->out.mutex_ = mutex;
     return ASYNC_READY;
@@ -110,8 +108,7 @@ static async_poll_t lock_drop(async_mutex_lock_t *self, async_context_t *cx) {
     async_mutex_t *mutex = self->mutex_;
     (void)cx;
     if (self->future.step == LOCK_NEW) return ASYNC_READY;
-    async__lock(&mutex->lock_);
-    bool held = async__waiter_leave(&mutex->waiters_, &self->waiter_);
+    bool held = async__lock_and_leave(&mutex->lock_, &mutex->waiters_, &self->waiter_);
     async__unlock(&mutex->lock_);
     if (held) release(mutex);
     async__waker_clear(&self->waiter_.waker_);

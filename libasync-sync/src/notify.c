@@ -15,6 +15,7 @@ static async_waker_t offer_permit(async_notify_t *notify) {
         notify->permit_ = true;
         return async_waker_noop();
     }
+    ASYNC__ASSERT(!notify->permit_);
     ASYNC_CONTAINER_OF(waiter, async_notify_wait_t, waiter_)->permit_ = true;
     return async__waiter_wake(&notify->waiters_, waiter);
 }
@@ -22,16 +23,14 @@ static async_waker_t offer_permit(async_notify_t *notify) {
 void async_notify_one(async_notify_t *notify) {
     async__lock(&notify->lock_);
     async_waker_t after = offer_permit(notify);
-    async__unlock(&notify->lock_);
-    async__wake_after(after);
+    async__unlock_and_wake(&notify->lock_, after);
 }
 
 void async_notify_all(async_notify_t *notify) {
     async__wakes_t wakes = {0};
     async__lock(&notify->lock_);
     async__wakes_add_all(&wakes, &notify->waiters_);
-    async__unlock(&notify->lock_);
-    async__wakes_flush(&wakes);
+    async__unlock_and_flush(&notify->lock_, &wakes);
 }
 
 /* Under the lock: whether the future has been notified. */
@@ -44,14 +43,10 @@ static bool take_notification(async_notify_wait_t *self) {
 
 static void advance(async_notify_wait_t *self, async_waker_t waker) {
     async_notify_t *notify = self->notify_;
-    async_waker_t spare = async_waker_clone(waker);
-    async__lock(&notify->lock_);
+    async_waker_t spare = async__clone_and_lock(&notify->lock_, &waker);
     bool notified = take_notification(self);
-    if (!notified) async__waiter_enqueue(&notify->waiters_, &self->waiter_, &spare);
-    async__unlock(&notify->lock_);
     self->future.step = notified ? WAIT_NOTIFIED : WAIT_QUEUED;
-    async_waker_drop(spare);
-    if (notified) async__waker_clear(&self->waiter_.waker_);
+    async__end_poll(&notify->lock_, notified, &notify->waiters_, &self->waiter_, &spare);
 }
 
 void async_notify_listen(async_notify_wait_t *wait) {
@@ -70,12 +65,9 @@ static async_poll_t wait_drop(async_notify_wait_t *self, async_context_t *cx) {
     async_notify_t *notify = self->notify_;
     (void)cx;
     if (self->future.step == WAIT_NEW) return ASYNC_READY;
-    async__lock(&notify->lock_);
-    (void)async__waiter_leave(&notify->waiters_, &self->waiter_);
+    async__lock_and_leave(&notify->lock_, &notify->waiters_, &self->waiter_);
     async_waker_t after = self->permit_ ? offer_permit(notify) : async_waker_noop();
-    async__unlock(&notify->lock_);
-    async__wake_after(after);
-    async__waker_clear(&self->waiter_.waker_);
+    async__end_drop(&notify->lock_, &self->waiter_, after);
     return ASYNC_READY;
 }
 

@@ -26,8 +26,7 @@ static bool settle_and_unlock(async__oneshot_t *oneshot, uint8_t state) {
     bool open = oneshot->state == OPEN;
     if (open) oneshot->state = state;
     async_waker_t after = async__waker_mark(&oneshot->waker);
-    async__unlock(&oneshot->lock);
-    async__wake_after(after);
+    async__unlock_and_wake(&oneshot->lock, after);
     return open;
 }
 
@@ -69,8 +68,7 @@ static async_poll_t receive_poll(async_oneshot_receive_t *self, async_context_t 
         oneshot->awaited = true;
         async__waker_swap(&oneshot->waker, &spare);
     }
-    async__unlock(&oneshot->lock);
-    async_waker_drop(spare);
+    async__unlock_and_drop(&oneshot->lock, &spare);
     return error == ASYNC_EEMPTY ? ASYNC_PENDING : async_future_finish(&self->future, error);
 }
 
@@ -78,10 +76,10 @@ static async_poll_t receive_drop(async_oneshot_receive_t *self, async_context_t 
     (void)cx;
     if (self->future.step == FRESH) return ASYNC_READY;
     async__oneshot_t *oneshot = lock_state(self->oneshot_, self->size_);
+    ASYNC__ASSERT(oneshot->awaited);
     oneshot->awaited = false;
     async_waker_t waker = async__waker_take(&oneshot->waker);
-    async__unlock(&oneshot->lock);
-    async_waker_drop(waker);
+    async__unlock_and_drop(&oneshot->lock, &waker);
     return ASYNC_READY;
 }
 

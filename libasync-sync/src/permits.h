@@ -17,6 +17,7 @@ enum { PERMITS_NEW, PERMITS_WAITING };
 
 /* Under the lock. */
 static inline size_t permits_available(const async_semaphore_t *semaphore, size_t base) {
+    ASYNC__ASSERT(semaphore->owed_ <= semaphore->permits_ + base);
     return semaphore->permits_ + base - semaphore->owed_;
 }
 
@@ -30,6 +31,7 @@ static inline bool permits_take(async_semaphore_t *semaphore, size_t base, size_
 /* Under the lock: takes what was set aside for `request`, if it has been woken. */
 static inline bool permits_collect(async__permit_request_t *request) {
     if (!async__waiter_take_wake(&request->waiter)) return false;
+    ASYNC__ASSERT(request->semaphore->owed_ >= request->count);
     request->semaphore->owed_ -= request->count;
     request->semaphore->permits_ -= request->count;
     return true;
@@ -44,8 +46,7 @@ static inline void permits_serve_and_unlock(async_semaphore_t *semaphore, size_t
         semaphore->owed_ += count;
         async__wakes_add(&wakes, &semaphore->waiters_, waiter);
     }
-    async__unlock(&semaphore->lock_);
-    async__wakes_flush(&wakes);
+    async__unlock_and_flush(&semaphore->lock_, &wakes);
 }
 
 static inline bool permits_try_acquire(async_semaphore_t *semaphore, size_t base, size_t count) {
@@ -72,23 +73,17 @@ static inline async_poll_t permits_poll(async_future_t *future, async__permit_re
     if (first && !async_context_spend(cx)) return ASYNC_PENDING;
     future->step = PERMITS_WAITING;
 
-    async_waker_t spare = async_waker_clone(cx->waker);
-    async__lock(&semaphore->lock_);
+    async_waker_t spare = async__clone_and_lock(&semaphore->lock_, &cx->waker);
     bool taken = first ? permits_take(semaphore, base, request->count) : permits_collect(request);
-    if (!taken) async__waiter_enqueue(&semaphore->waiters_, &request->waiter, &spare);
-    async__unlock(&semaphore->lock_);
-    async_waker_drop(spare);
-    if (!taken) return ASYNC_PENDING;
-    async__waker_clear(&request->waiter.waker_);
-    return ASYNC_READY;
+    return async__end_poll(&semaphore->lock_, taken, &semaphore->waiters_, &request->waiter,
+                           &spare);
 }
 
 static inline async_poll_t permits_drop(const async_future_t *future,
                                         async__permit_request_t *request, size_t base) {
     async_semaphore_t *semaphore = request->semaphore;
     if (future->step == PERMITS_NEW) return ASYNC_READY;
-    async__lock(&semaphore->lock_);
-    if (async__waiter_leave(&semaphore->waiters_, &request->waiter))
+    if (async__lock_and_leave(&semaphore->lock_, &semaphore->waiters_, &request->waiter))
         semaphore->owed_ -= request->count;
     permits_serve_and_unlock(semaphore, base);
     async__waker_clear(&request->waiter.waker_);

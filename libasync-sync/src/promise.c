@@ -69,8 +69,7 @@ static bool complete(async__promises_t *table, async_promise_id_t id, int error,
         slot->error = error;
         after = async__waker_mark(&slot->waker);
     }
-    async__unlock(&table->lock);
-    async__wake_after(after);
+    async__unlock_and_wake(&table->lock, after);
     return pending;
 }
 
@@ -109,8 +108,7 @@ static async_poll_t promise_poll(async_promise_t *self, async_context_t *cx) {
         async__waker_swap(&slot->waker, &spare);
     else
         collect(self, slot);
-    async__unlock(&self->table_->lock);
-    async_waker_drop(spare);
+    async__unlock_and_drop(&self->table_->lock, &spare);
     return pending ? ASYNC_PENDING : ASYNC_READY;
 }
 
@@ -120,8 +118,7 @@ static async_poll_t promise_drop(async_promise_t *self, async_context_t *cx) {
     async__promise_slot_t *slot = lock_own_slot(self);
     async_waker_t waker = async__waker_take(&slot->waker);
     collect(self, slot);
-    async__unlock(&self->table_->lock);
-    async_waker_drop(waker);
+    async__unlock_and_drop(&self->table_->lock, &waker);
     return ASYNC_READY;
 }
 
@@ -134,6 +131,7 @@ async_promise_t async__promise(async__promises_t *table, void *result, size_t si
     async__lock(&table->lock);
     async__promise_slot_t *slot = take_slot(table);
     if (slot) {
+        ASYNC__ASSERT(slot->error != ASYNC_EINPROGRESS && async_waker_is_noop(slot->waker));
         slot->error = ASYNC_EINPROGRESS;
         id = slot->id;
     }

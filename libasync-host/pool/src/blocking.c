@@ -16,8 +16,7 @@ static void job_complete(async_blocking_job_t *job, int result) {
     async__lock(&self->lock_);
     self->result_ = result < 0 ? async__final_error(result) : result;
     async_waker_t after = async__waker_mark(&self->waker_);
-    async__unlock(&self->lock_);
-    async__wake_after(after);
+    async__unlock_and_wake(&self->lock_, after);
 }
 
 static async_poll_t finish(async_blocking_t *self, int result) {
@@ -37,14 +36,12 @@ static async_poll_t submit(async_blocking_t *self, async_context_t *cx) {
 }
 
 static async_poll_t await_result(async_blocking_t *self, bool cancel, async_context_t *cx) {
-    async_waker_t spare = async_waker_clone(cx->waker);
-    async__lock(&self->lock_);
+    async_waker_t spare = async__clone_and_lock(&self->lock_, &cx->waker);
     int result = self->result_;
     if (result == ASYNC_EINPROGRESS && cancel && async__job_cancel(self->pool_, &self->job_))
         result = ASYNC_ECANCELED;
     if (result == ASYNC_EINPROGRESS) async__waker_swap(&self->waker_, &spare);
-    async__unlock(&self->lock_);
-    async_waker_drop(spare);
+    async__unlock_and_drop(&self->lock_, &spare);
     return result == ASYNC_EINPROGRESS ? ASYNC_PENDING : finish(self, result);
 }
 

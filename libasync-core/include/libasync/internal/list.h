@@ -4,8 +4,11 @@
 #define LIBASYNC_INTERNAL_LIST_H
 
 #include <libasync/base.h>
+#include <libasync/internal/assert.h>
 
 static inline void async__list_push(async__list_t *list, async__link_t *link) {
+    ASYNC__ASSERT(list->last ? list->first && !list->last->next : !list->first);
+    ASYNC__ASSERT(link != list->last);
     link->next = NULL;
     link->prev = list->last;
     *(list->last ? &list->last->next : &list->first) = link;
@@ -13,6 +16,8 @@ static inline void async__list_push(async__list_t *list, async__link_t *link) {
 }
 
 static inline void async__list_remove(async__list_t *list, async__link_t *link) {
+    ASYNC__ASSERT((link->prev ? link->prev->next : list->first) == link);
+    ASYNC__ASSERT((link->next ? link->next->prev : list->last) == link);
     *(link->prev ? &link->prev->next : &list->first) = link->next;
     *(link->next ? &link->next->prev : &list->last) = link->prev;
     link->next = link->prev = NULL;
