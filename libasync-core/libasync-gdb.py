@@ -102,7 +102,7 @@ def pool_entries(pool: gdb.Value, workers: list[gdb.Value]) -> Iterator[Entry]:
         found.append(("ready", task))
         task = task["next"]
     for worker in workers:
-        found += [("waiting", t) for t in linked(worker["roster_"]["tasks"]["first"]) if not t["state"]]
+        found += [("waiting", t) for t in linked(worker["owned_"]["tasks"]["first"]) if not t["state"]]
     return ((number, state, task) for number, (state, task) in enumerate(found, 1))
 
 

@@ -77,7 +77,7 @@ static void close_pool(void) {
 
 /* Wake against park. */
 
-static void raise_flag(void *data) {
+static void set_flag(void *data) {
     (void)data;
     async__store(&world.flag, 1, RELAXED);
     async_park_unpark(&world.park.park);
@@ -85,7 +85,7 @@ static void raise_flag(void *data) {
 
 static void unpark_against_park(void) {
     set_up();
-    start(0, raise_flag);
+    start(0, set_flag);
     while (!async__load(&world.flag, RELAXED))
         MUST(async_park_wait(&world.park.park, ASYNC_FOREVER));
     join(0);
@@ -181,7 +181,7 @@ static void owner_against_thieves(void) {
 }
 
 /* Spawns more than its ring holds, and then holds its worker until the other has run them all. */
-static int hog(void *data, async_context_t *cx) {
+static int block_worker(void *data, async_context_t *cx) {
     async_ready_t *children = data;
     for (size_t i = 0; i < 3; i++) {
         children[i] = async_ready(0);
@@ -197,7 +197,7 @@ static int hog(void *data, async_context_t *cx) {
 
 static void stealing_from_stuck_worker(void) {
     static async_ready_t children[3];
-    async_poll_fn_t parent = async_poll_fn(hog, NULL, children);
+    async_poll_fn_t parent = async_poll_fn(block_worker, NULL, children);
     set_up();
     MUST(async_pool_init(&world.pool, world.workers, 2, NULL));
     MUST(async_pool_block_on(&world.pool, &parent.future));

@@ -44,7 +44,12 @@ struct async_task_t {
 #if ASYNC__BOARD
     bool (*end_)(async_task_t *task, bool just_ended);
 #else
-    ASYNC__ATOMIC(async_task_t *) inbox_next_;
+    /* One word for the library's executors. A spawn zeroes it. */
+    union {
+        ASYNC__ATOMIC(async_task_t *) inbox_next_;                /* a local executor's */
+        ASYNC__ATOMIC(struct async__owned_tasks_t *) owner_list_; /* a pool's */
+        intptr_t waker_clones_;                                   /* a simulation's */
+    };
 #endif
     async__link_t live_;
     const async_task_hooks_t *hooks_;

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The future of a blocking job. Its lock guards `result_` and `waker_`, and is taken before the
- * pool's. Once there is a result the pool may be gone, so nothing touches it again. */
+ * pool's. A pool cannot finish closing while a job lacks its result, and the result is stored under
+ * this lock. So a drop that finds none may still use the pool. Once there is a result the pool may
+ * be gone, so nothing touches it again. */
 #include <libasync/internal/job.h>
 #include <libasync/internal/wake.h>
 
@@ -14,6 +16,7 @@ static int job_run(async_blocking_job_t *job) {
 static void job_complete(async_blocking_job_t *job, int result) {
     async_blocking_t *self = ASYNC_CONTAINER_OF(job, async_blocking_t, job_);
     async__lock(&self->lock_);
+    ASYNC__ASSERT(self->result_ == ASYNC_EINPROGRESS);
     self->result_ = result < 0 ? async__final_error(result) : result;
     async_waker_t after = async__waker_mark(&self->waker_);
     async__unlock_and_wake(&self->lock_, after);

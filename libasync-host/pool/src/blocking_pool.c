@@ -4,8 +4,13 @@
  * The lock guards the lists, `live_`, `running_` and `closed_`, each job's `queued_`, and each
  * thread's `job_` and `idle_`. `live_` counts the threads that have started or are being started.
  *
- * A submit picks an idle or unstarted thread under the lock and rouses it after the unlock, counted
- * in `rousing_`. Closing waits for that count, and only then reads `started_`.
+ * A thread finds the queue empty and joins `idle_` in one locked section, and a submit queues its
+ * job and picks a thread in another. So either the thread sees the job, or the submit sees the
+ * thread. An unpark that comes before the thread has parked is kept by the park.
+ *
+ * The submit unparks or starts its thread after the unlock, and is counted in `unparking_` until it
+ * has. No submit is counted once `closed_` is set. So when closing has seen the count at 0, each
+ * `started_` is final, and no submit will touch a thread's memory again.
  */
 #include <libasync/internal/job.h>
 #include <libasync/internal/list.h>
@@ -22,6 +27,7 @@ static async_blocking_job_t *pop_job(async_blocking_pool_t *pool) {
     async__link_t *link = async__list_pop(&pool->queue_);
     if (!link) return NULL;
     async_blocking_job_t *job = ASYNC_CONTAINER_OF(link, async_blocking_job_t, link_);
+    ASYNC__ASSERT(job->queued_);
     job->queued_ = false;
     return job;
 }
@@ -45,6 +51,7 @@ static async_blocking_job_t *begin_job(async_blocking_thread_t *self) {
         async_blocking_job_t *job = closed ? NULL : pop_job(pool);
         self->job_ = job;
         pool->running_ += job != NULL;
+        ASYNC__ASSERT(pool->running_ <= pool->live_ && pool->live_ <= pool->count_);
         set_idle(self, !job);
         async__unlock(&pool->lock_);
         if (job || closed) return job;
@@ -56,6 +63,7 @@ static async_blocking_job_t *begin_job(async_blocking_thread_t *self) {
 static void end_job(async_blocking_thread_t *self) {
     async_blocking_pool_t *pool = self->pool_;
     async__lock(&pool->lock_);
+    ASYNC__ASSERT(self->job_ && !self->idle_ && pool->running_ > 0);
     self->job_ = NULL;
     bool drained = --pool->running_ == 0 && pool->closed_;
     set_idle(self, !pool->queue_.first);
@@ -86,6 +94,7 @@ static void fail_stranded(async_blocking_pool_t *pool, int error) {
 }
 
 static int start_thread(async_blocking_thread_t *thread) {
+    ASYNC__ASSERT(!thread->started_);
     int error = async_host_park_init(&thread->park_);
     if (error) return error;
     error = async__thread_start(&thread->thread_, thread_main, thread);
@@ -124,12 +133,12 @@ int async__job_submit(async_blocking_pool_t *pool, async_blocking_job_t *job,
         unstarted = thread_of(async__list_pop(&pool->unstarted_));
         pool->live_++;
     }
-    if (idle || unstarted) async__fetch_add(&pool->rousing_, 1, RELAXED);
+    if (idle || unstarted) async__fetch_add(&pool->unparking_, 1, RELAXED);
     async__unlock(&pool->lock_);
 
     if (idle) async_park_unpark(&idle->park_.park);
     if (unstarted) grow(pool, unstarted);
-    if (idle || unstarted) async__fetch_sub(&pool->rousing_, 1, RELEASE);
+    if (idle || unstarted) async__fetch_sub(&pool->unparking_, 1, RELEASE);
     return 0;
 }
 
@@ -166,7 +175,7 @@ static void begin_closing(async_blocking_pool_t *pool) {
     async__unlock(&pool->lock_);
     fail_stranded(pool, ASYNC_ESHUTDOWN);
 
-    for (unsigned attempt = 0; async__load(&pool->rousing_, ACQUIRE) > 0; attempt++)
+    for (unsigned attempt = 0; async__load(&pool->unparking_, ACQUIRE) > 0; attempt++)
         async__backoff(attempt);
     for (size_t i = 0; i < pool->count_; i++)
         if (pool->threads_[i].started_) async_park_unpark(&pool->threads_[i].park_.park);
@@ -199,6 +208,7 @@ int async_blocking_pool_close(async_blocking_pool_t *pool, int64_t timeout_ns) {
         async_host_park_close(&pool->threads_[i].park_);
     }
     async_host_park_close(&pool->park_);
+    ASYNC__ASSERT(!pool->queue_.first && pool->running_ == 0);
     pool->stopped_ = true;
     return 0;
 }

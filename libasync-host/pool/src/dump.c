@@ -4,6 +4,10 @@
  * An await chain may be read only while no worker can poll it. So the dump claims the tasks, as a
  * wake or a thief would, writes them out under no lock, and gives them back. It never waits for a
  * worker, since a stuck one is the usual reason for a dump.
+ *
+ * A claimed task is ACTIVE and in no queue, so no worker can reach it, and a wake only sets WOKEN,
+ * which give_back() turns into a poll. While `dumps_` is above 0 the pool does not count as idle,
+ * so it cannot close over the tasks that are held here.
  */
 #include "pool.h"
 #include <libasync/internal/dump.h>
@@ -18,18 +22,19 @@ typedef struct {
 } claimed_t;
 
 static void keep(claimed_t *claimed, async_task_t *task) {
+    ASYNC__ASSERT(async__load(&task->state, RELAXED) & TASK_ACTIVE);
     task->next = NULL;
     *(claimed->count++ ? &claimed->last->next : &claimed->first) = task;
     claimed->last = task;
 }
 
-static void claim_waiting(async__roster_t *roster, claimed_t *claimed) {
-    async__lock(&roster->lock);
-    for (async__link_t *link = roster->tasks.first; link; link = link->next) {
+static void claim_waiting(async__owned_tasks_t *owned, claimed_t *claimed) {
+    async__lock(&owned->lock);
+    for (async__link_t *link = owned->tasks.first; link; link = link->next) {
         async_task_t *task = ASYNC_CONTAINER_OF(link, async_task_t, live_);
         if (async__claim(&task->state, 0, TASK_ACTIVE)) keep(claimed, task);
     }
-    async__unlock(&roster->lock);
+    async__unlock(&owned->lock);
 }
 
 static void claim_ready(async_pool_t *pool, claimed_t *claimed) {
@@ -65,7 +70,7 @@ static void claim_all(async_pool_t *pool, claimed_t *waiting, claimed_t *ready) 
         async__backoff(attempt);
     } while (++attempt < PASSES && count_running(pool) > own);
     for (size_t w = 0; w < pool->worker_count_; w++)
-        claim_waiting(&pool->workers_[w].roster_, waiting);
+        claim_waiting(&pool->workers_[w].owned_, waiting);
     claim_ready(pool, ready);
 }
 
@@ -111,8 +116,9 @@ void async_pool_dump(async_pool_t *pool, const async_writer_t *writer) {
     give_back(pool, &ready, false);
     give_back(pool, &waiting, true);
     async__lock(&pool->idle_lock_);
+    ASYNC__ASSERT(pool->dumps_ > 0);
     pool->dumps_--;
     async__unlock(&pool->idle_lock_);
-    async__pool_rouse_one(pool); /* for the tasks, or to tell those who wait that it is idle */
+    async__pool_unpark_one(pool); /* for the tasks, or to tell those who wait that it is idle */
     async__fetch_sub(&pool->unparking_, 1, RELEASE);
 }

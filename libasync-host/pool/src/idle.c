@@ -1,14 +1,21 @@
 /* SPDX-License-Identifier: MIT */
 /* Idle workers, and the driver that one of them runs.
  *
- * A worker with an empty ring searches for a while and then sleeps. Two rules strand nothing:
+ * A worker with an empty ring searches for a while and then sleeps. Two rules see to it that no
+ * task stays queued, and the driver is not left unattended, while a worker sleeps:
  *
- * - Whoever queues a task, or lets go of the driver, rouses a sleeper unless someone is searching.
- * - Whoever stops searching looks again afterwards: a sleeper stays up if there is work, and the
- * last searcher to find a task rouses a sleeper if there is more, or if the driver is unattended.
+ * 1. Whoever queues a task, or lets go of the driver, unparks a sleeper unless someone is
+ *    searching.
+ * 2. Whoever stops searching looks again afterwards. A worker about to sleep stays up if there is
+ *    work. The last searcher to find a task unparks a sleeper if there is more, or if nobody has
+ *    the driver.
  *
- * Each side writes and then reads with sequential consistency, so one of them sees the other. The
- * idle lock guards `sleepers_`, each `asleep_`, and changes to `sleeping_` and `driver_`.
+ * So one side writes a queue and then reads the counts of searchers and sleepers, and the other
+ * writes those counts and then reads the queues. All four steps are sequentially consistent, so the
+ * two sides cannot both read old values: one of them sees the other, and acts. An unpark that comes
+ * before its worker has parked is kept by the park, which then returns at once.
+ *
+ * The idle lock guards `sleepers_`, each `asleep_`, and changes to `sleeping_` and `driver_`.
  */
 #include "pool.h"
 
@@ -24,6 +31,7 @@ static bool has_work(async_pool_t *pool) {
 
 /* Under the idle lock: makes a sleeper a searcher, and returns the park that it is in. */
 static async_park_t *leave_sleepers(async_pool_t *pool, async_pool_worker_t *worker) {
+    ASYNC__ASSERT(worker->asleep_ && async__load(&pool->sleeping_, RELAXED) > 0);
     async__list_remove(&pool->sleepers_, &worker->sleeper_);
     worker->asleep_ = false;
     async__fetch_add(&pool->searching_, 1, SEQ_CST);
@@ -33,7 +41,7 @@ static async_park_t *leave_sleepers(async_pool_t *pool, async_pool_worker_t *wor
 }
 
 /* Takes the latest to fall asleep, and leaves the one in the driver there if there is a choice. */
-static bool rouse(async_pool_t *pool, bool despite_searchers) {
+static bool unpark_sleeper(async_pool_t *pool, bool despite_searchers) {
     async_park_t *park = NULL;
     async__lock(&pool->idle_lock_);
     async__link_t *link = pool->sleepers_.last;
@@ -47,35 +55,39 @@ static bool rouse(async_pool_t *pool, bool despite_searchers) {
     return park != NULL;
 }
 
-void async__pool_rouse_one(async_pool_t *pool) {
-    if (pool_needs_rousing(pool)) rouse(pool, false);
+void async__pool_unpark_one(async_pool_t *pool) {
+    if (pool_needs_unpark(pool)) unpark_sleeper(pool, false);
 }
 
-void async__pool_rouse_all(async_pool_t *pool) {
-    while (rouse(pool, true)) {
+void async__pool_unpark_all(async_pool_t *pool) {
+    while (unpark_sleeper(pool, true)) {
     }
 }
 
 void async__worker_start_searching(async_pool_worker_t *worker) {
+    ASYNC__ASSERT(!worker->searching_);
     worker->searching_ = true;
     async__fetch_add(&worker->pool_->searching_, 1, SEQ_CST);
 }
 
 void async__worker_stop_searching(async_pool_worker_t *worker) {
     async_pool_t *pool = worker->pool_;
+    ASYNC__ASSERT(worker->searching_);
     worker->searching_ = false;
     async__fetch_sub(&pool->searching_, 1, SEQ_CST);
-    if (pool_needs_rousing(pool) && (!async__load(&pool->driver_, SEQ_CST) || has_work(pool)))
-        rouse(pool, false);
+    if (pool_needs_unpark(pool) && (!async__load(&pool->driver_, SEQ_CST) || has_work(pool)))
+        unpark_sleeper(pool, false);
 }
 
 /* These two are called under the idle lock. */
 static void try_take_driver(async_pool_worker_t *worker) {
+    ASYNC__ASSERT(!worker->driving_);
     worker->driving_ = !async__load(&worker->pool_->driver_, RELAXED);
     if (worker->driving_) async__store(&worker->pool_->driver_, worker, SEQ_CST);
 }
 
 static void release_driver(async_pool_worker_t *worker) {
+    ASYNC__ASSERT(worker->driving_ == (async__load(&worker->pool_->driver_, RELAXED) == worker));
     if (worker->driving_) async__store(&worker->pool_->driver_, NULL, SEQ_CST);
     worker->driving_ = false;
 }
@@ -83,6 +95,7 @@ static void release_driver(async_pool_worker_t *worker) {
 void async__worker_sleep(async_pool_worker_t *worker) {
     async_pool_t *pool = worker->pool_;
     async__lock(&pool->idle_lock_);
+    ASYNC__ASSERT(worker->searching_ && !worker->asleep_ && ring_length(&worker->ring_) == 0);
     async__list_push(&pool->sleepers_, &worker->sleeper_);
     worker->asleep_ = true;
     bool last = async__fetch_add(&pool->sleeping_, 1, SEQ_CST) + 1 == pool->worker_count_;
@@ -120,13 +133,13 @@ void async__worker_check_driver(async_pool_worker_t *worker) {
     async__lock(&pool->idle_lock_);
     release_driver(worker);
     async__unlock(&pool->idle_lock_);
-    async__pool_rouse_one(pool);
+    async__pool_unpark_one(pool);
 }
 
-static bool roster_is_empty(async__roster_t *roster) {
-    async__lock(&roster->lock);
-    bool empty = !roster->tasks.first;
-    async__unlock(&roster->lock);
+static bool owns_no_task(async__owned_tasks_t *owned) {
+    async__lock(&owned->lock);
+    bool empty = !owned->tasks.first;
+    async__unlock(&owned->lock);
     return empty;
 }
 
@@ -135,7 +148,7 @@ bool async__pool_is_idle(async_pool_t *pool) {
     bool idle = async__load(&pool->sleeping_, RELAXED) == pool->worker_count_ &&
                 pool->dumps_ == 0 && !has_work(pool);
     for (size_t i = 0; idle && i < pool->worker_count_; i++)
-        idle = roster_is_empty(&pool->workers_[i].roster_);
+        idle = owns_no_task(&pool->workers_[i].owned_);
     async__unlock(&pool->idle_lock_);
     return idle;
 }

@@ -1,5 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* The pool's life. */
+/* Starting a pool, waiting for it to be idle, and closing it.
+ *
+ * A thread outside the pool may still be unparking a worker after the task that it woke has ended.
+ * It is counted in `unparking_` from before the task can run, so the count is above 0 by the time
+ * the pool can be idle. Closing waits for it to fall, and only then lets go of the parks.
+ */
 #include "pool.h"
 
 /* Joins the threads that were started, and closes the first `parks` workers' parks and the pool's.
@@ -8,11 +13,12 @@ static void stop(async_pool_t *pool, size_t parks) {
     async__store(&pool->closed_, 1, RELAXED);
     async__store(&pool->stopping_, 1, SEQ_CST);
     async_wait_list_wake_all(&pool->idle_waiters_);
-    async__pool_rouse_all(pool);
+    async__pool_unpark_all(pool);
     for (; pool->started_ > 0; pool->started_--)
         async__thread_join(&pool->workers_[pool->started_ - 1].thread_);
     for (unsigned attempt = 0; async__load(&pool->unparking_, ACQUIRE) > 0; attempt++)
         async__backoff(attempt);
+    ASYNC__ASSERT(!pool->sleepers_.first && !async__load(&pool->driver_, RELAXED));
     for (size_t i = 0; i < parks; i++) async_host_park_close(&pool->workers_[i].park_);
     async_host_park_close(&pool->park_);
 }
@@ -79,11 +85,11 @@ int async_pool_wait_idle(async_pool_t *pool, int64_t timeout_ns) {
     return error == ASYNC_ETIMEDOUT ? ASYNC_EBUSY : error;
 }
 
-static void wake_roster(async_pool_t *pool, async__roster_t *roster) {
-    async__lock(&roster->lock);
-    for (async__link_t *link = roster->tasks.first; link; link = link->next)
-        async__pool_wake_quietly(pool, ASYNC_CONTAINER_OF(link, async_task_t, live_));
-    async__unlock(&roster->lock);
+static void wake_owned_tasks(async_pool_t *pool, async__owned_tasks_t *owned) {
+    async__lock(&owned->lock);
+    for (async__link_t *link = owned->tasks.first; link; link = link->next)
+        async__pool_wake_without_unpark(pool, ASYNC_CONTAINER_OF(link, async_task_t, live_));
+    async__unlock(&owned->lock);
 }
 
 /* The workers abort each task as they meet it. Doing so here would take its lock out of order. */
@@ -94,8 +100,8 @@ int async_pool_close(async_pool_t *pool, int64_t timeout_ns) {
         async__lock(&pool->inbox_lock_); /* waits for the spawns that saw it open */
         async__unlock(&pool->inbox_lock_);
         for (size_t i = 0; i < pool->worker_count_; i++)
-            wake_roster(pool, &pool->workers_[i].roster_);
-        if (async__load(&pool->inbox_length_, RELAXED) > 0) async__pool_rouse_one(pool);
+            wake_owned_tasks(pool, &pool->workers_[i].owned_);
+        if (async__load(&pool->inbox_length_, RELAXED) > 0) async__pool_unpark_one(pool);
     }
     int error = async_pool_wait_idle(pool, timeout_ns);
     if (!error) stop(pool, pool->worker_count_);

@@ -3,11 +3,14 @@
  *
  * Only the owner writes `tail` and the slots. A taker reads slots and then moves `head` past them;
  * if that fails, what it read may have been overwritten, and it starts again. The release on `head`
- * keeps the owner from reusing a slot before a successful taker has read it.
+ * keeps the owner from reusing a slot before a successful taker has read it, and the release on
+ * `tail` shows a taker the slots, and the tasks in them, as the owner left them. Both indices only
+ * grow, so of the takers that read the same `head` one succeeds, and each task is taken once.
  */
 #ifndef LIBASYNC_POOL_RING_H
 #define LIBASYNC_POOL_RING_H
 
+#include <libasync/internal/assert.h>
 #include <libasync/internal/port.h>
 #include <libasync/thread_pool.h>
 
@@ -25,7 +28,9 @@ static inline bool ring_is_empty(async__ring_t *ring) {
  * consistent load cannot miss a sleeper who misses this task. */
 static inline bool ring_push(async__ring_t *ring, async_task_t *task, bool announce) {
     uintptr_t tail = async__load(&ring->tail, RELAXED);
-    if (tail - async__load(&ring->head, ACQUIRE) == ASYNC__RING_SIZE) return false;
+    uintptr_t length = tail - async__load(&ring->head, ACQUIRE);
+    ASYNC__ASSERT(length <= ASYNC__RING_SIZE);
+    if (length == ASYNC__RING_SIZE) return false;
     async__store(ring_slot(ring, tail), task, RELAXED);
     if (announce)
         async__store(&ring->tail, tail + 1, SEQ_CST);

@@ -7,7 +7,7 @@ enum {
     SEARCH_PASSES = 8,    /* over the other workers, before sleeping */
     SEARCH_GAP_NS = 4000, /* between passes: each slows the workers that it looks at */
     BATCH_SIZE = ASYNC__RING_SIZE / 2,
-    INTAKE_SIZE = (BATCH_SIZE + 3) / 4 /* what a busy worker takes from the inbox at one look */
+    INBOX_BATCH_SIZE = (BATCH_SIZE + 3) / 4 /* what a busy worker takes at one look */
 };
 
 static ASYNC__THREAD_LOCAL async_pool_worker_t *current;
@@ -24,6 +24,7 @@ static async_pool_worker_t *worker_here(const async_pool_t *pool) {
 /* Under the inbox's lock: appends a chain. */
 static void inbox_link(async_pool_t *pool, async_task_t *first, async_task_t *last, size_t count) {
     uintptr_t length = async__load(&pool->inbox_length_, RELAXED);
+    ASYNC__ASSERT(count > 0 && (count > 1 || first == last));
     *(length ? &pool->last_inbox_->next : &pool->first_inbox_) = first;
     pool->last_inbox_ = last;
     async__store(&pool->inbox_length_, length + count, SEQ_CST);
@@ -63,29 +64,30 @@ ASYNC__NOINLINE static void spill(async_pool_worker_t *worker, size_t keep) {
 }
 
 static void push(async_pool_worker_t *worker, async_task_t *task, bool announce) {
+    ASYNC__ASSERT(worker == current);
     while (ASYNC__UNLIKELY(!ring_push(&worker->ring_, task, announce))) spill(worker, BATCH_SIZE);
 }
 
-static void rouse_from_worker(void *data, uintptr_t tag) {
+static void unpark_from_worker(void *data, uintptr_t tag) {
     (void)data;
-    async__pool_rouse_one((async_pool_t *)tag);
+    async__pool_unpark_one((async_pool_t *)tag);
 }
 
-static void rouse_from_outside(void *data, uintptr_t tag) {
-    rouse_from_worker(data, tag);
+static void unpark_from_outside(void *data, uintptr_t tag) {
+    unpark_from_worker(data, tag);
     async__fetch_sub(&((async_pool_t *)tag)->unparking_, 1, RELEASE);
 }
 
-static const async_wake_target_t from_worker = {.wake = rouse_from_worker};
-static const async_wake_target_t from_outside = {.wake = rouse_from_outside};
+static const async_wake_target_t from_worker = {.wake = unpark_from_worker};
+static const async_wake_target_t from_outside = {.wake = unpark_from_outside};
 
-/* A worker that is in the driver looks for help when it comes out. Another thread is counted from
- * before the task can run, and so before the pool can close, until it has finished rousing. */
+/* A worker that is in the driver unparks another when it comes out. Another thread is counted from
+ * before the task can run, and so before the pool can close, until it has finished unparking. */
 static async_waker_t schedule(async_pool_t *pool, async_pool_worker_t *worker, async_task_t *task) {
     if (worker) {
         push(worker, task, true);
-        bool rouse = !worker->driving_ && pool_needs_rousing(pool);
-        return rouse ? async_waker(&from_worker, (uintptr_t)pool) : async_waker_noop();
+        bool unpark = !worker->driving_ && pool_needs_unpark(pool);
+        return unpark ? async_waker(&from_worker, (uintptr_t)pool) : async_waker_noop();
     }
     async__fetch_add(&pool->unparking_, 1, RELAXED);
     inbox_append(pool, &task, 1);
@@ -99,6 +101,7 @@ static bool activate(async_task_t *task) {
     while (!async__cas(&task->state, &state, state ? TASK_ACTIVE | TASK_WOKEN : TASK_ACTIVE,
                        ACQ_REL, RELAXED)) {
     }
+    ASYNC__ASSERT(state == 0 || (state & TASK_ACTIVE));
     return state == 0;
 }
 
@@ -139,28 +142,30 @@ static int pool_admit(async_executor_t *executor, async_task_t *task, async_wake
     return closed ? ASYNC_ESHUTDOWN : 0;
 }
 
-static async__roster_t *roster_of(const async_task_t *task) {
-    return (async__roster_t *)(void *)async__load(&task->inbox_next_, RELAXED);
+static async__owned_tasks_t *owner_list_of(const async_task_t *task) {
+    return async__load(&task->owner_list_, RELAXED);
 }
 
-/* Closing sets its flag and then visits each roster. Returns false if it may have been here. */
-ASYNC__NOINLINE static bool enrol(async_pool_worker_t *worker, async_task_t *task) {
-    async__store(&task->inbox_next_, (async_task_t *)(void *)&worker->roster_, RELAXED);
-    async__lock(&worker->roster_.lock);
-    async__list_push(&worker->roster_.tasks, &task->live_);
+/* Closing sets its flag and then visits each list. Returns false if it may have been here. */
+ASYNC__NOINLINE static bool own_task(async_pool_worker_t *worker, async_task_t *task) {
+    async__store(&task->owner_list_, &worker->owned_, RELAXED);
+    async__lock(&worker->owned_.lock);
+    async__list_push(&worker->owned_.tasks, &task->live_);
     bool open = !async__load(&worker->pool_->closed_, RELAXED);
-    async__unlock(&worker->roster_.lock);
+    async__unlock(&worker->owned_.lock);
     return open;
 }
 
 /* A running task is active, so no wake can have queued it. Its release hook may spawn it again. */
 static bool pool_retire(async_executor_t *executor, async_task_t *task) {
-    async__roster_t *roster = roster_of(task);
-    worker_here(pool_of(executor))->running_ = NULL;
-    if (!roster) return true;
-    async__lock(&roster->lock);
-    async__list_remove(&roster->tasks, &task->live_);
-    async__unlock(&roster->lock);
+    async__owned_tasks_t *owned = owner_list_of(task);
+    async_pool_worker_t *worker = worker_here(pool_of(executor));
+    ASYNC__ASSERT(worker && worker->running_ == task);
+    worker->running_ = NULL;
+    if (!owned) return true;
+    async__lock(&owned->lock);
+    async__list_remove(&owned->tasks, &task->live_);
+    async__unlock(&owned->lock);
     return true;
 }
 
@@ -169,11 +174,13 @@ const async_executor_ops_t async__pool_ops = {
 
 void async__pool_enqueue(async_pool_t *pool, async_task_t *task) { inbox_append(pool, &task, 1); }
 
-void async__pool_wake_quietly(async_pool_t *pool, async_task_t *task) {
+void async__pool_wake_without_unpark(async_pool_t *pool, async_task_t *task) {
     if (activate(task)) async__pool_enqueue(pool, task);
 }
 
 static void run(async_pool_worker_t *worker, async_task_t *task, async_context_t *cx) {
+    ASYNC__ASSERT(async__load(&task->state, RELAXED) & TASK_ACTIVE);
+    ASYNC__ASSERT(!worker->running_ && !worker->searching_ && !worker->driving_);
     if (async__load(&task->state, RELAXED) & TASK_WOKEN)
         (void)async__exchange(&task->state, TASK_ACTIVE, ACQUIRE);
     worker->running_ = task;
@@ -187,13 +194,13 @@ static void run(async_pool_worker_t *worker, async_task_t *task, async_context_t
     if (finished) return;
 
     uintptr_t active = TASK_ACTIVE;
-    if (!roster_of(task) && !enrol(worker, task)) worker->requeue_ = true;
+    if (!owner_list_of(task) && !own_task(worker, task)) worker->requeue_ = true;
     if (!worker->requeue_ && async__cas(&task->state, &active, 0, RELEASE, RELAXED)) return;
     /* It needs no announcing. Alone in the ring, it runs next. Behind another task, it is released
      * by the pop of that one, until which nobody takes the ring for empty. */
     bool behind = ring_length(&worker->ring_) > 0;
     push(worker, task, false);
-    if (behind) async__pool_rouse_one(worker->pool_);
+    if (behind) async__pool_unpark_one(worker->pool_);
 }
 
 /* Queues all of a batch but its first task, which it returns. */
@@ -258,7 +265,7 @@ static async_task_t *find(async_pool_worker_t *worker) {
 
 /* A busy worker never searches, so it watches the rings in turn, and moves tasks to the inbox from
  * one that has stood still since its last look. Returns whether it did. */
-static bool relieve_stuck_worker(async_pool_worker_t *worker) {
+static bool steal_from_stuck_worker(async_pool_worker_t *worker) {
     async_pool_t *pool = worker->pool_;
     async_task_t *batch[BATCH_SIZE];
     async__ring_t *ring = &pool->workers_[worker->watched_].ring_;
@@ -274,15 +281,15 @@ static bool relieve_stuck_worker(async_pool_worker_t *worker) {
 
 /* Keeps a worker that is never out of tasks from starving the driver, the inbox and other rings.
  * What it takes in goes to the older half of its ring. */
-ASYNC__NOINLINE static void look_around(async_pool_worker_t *worker) {
-    async_task_t *batch[INTAKE_SIZE];
+ASYNC__NOINLINE static void run_maintenance(async_pool_worker_t *worker) {
+    async_task_t *batch[INBOX_BATCH_SIZE];
     async__worker_check_driver(worker);
-    bool relieved = relieve_stuck_worker(worker);
-    size_t count = inbox_take(worker->pool_, batch, INTAKE_SIZE);
+    bool stole = steal_from_stuck_worker(worker);
+    size_t count = inbox_take(worker->pool_, batch, INBOX_BATCH_SIZE);
     if (count && ring_length(&worker->ring_) + count > BATCH_SIZE)
         spill(worker, BATCH_SIZE - count);
     for (size_t i = 0; i < count; i++) push(worker, batch[i], i + 1 == count);
-    if (count || relieved) async__pool_rouse_one(worker->pool_);
+    if (count || stole) async__pool_unpark_one(worker->pool_);
 }
 
 void async__worker_main(void *data) {
@@ -292,7 +299,7 @@ void async__worker_main(void *data) {
     current = worker;
     async__current_set(&pool->executor);
     for (unsigned polls = 1;; polls++) {
-        if (polls % CHECK_INTERVAL == 0) look_around(worker);
+        if (polls % CHECK_INTERVAL == 0) run_maintenance(worker);
         async_task_t *task = ring_pop(&worker->ring_);
         if (!task) task = find(worker);
         if (!task) return;

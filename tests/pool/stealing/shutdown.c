@@ -57,7 +57,7 @@ TEST(drops_may_wake_abort_spawn_and_sleep) {
     free(all);
 }
 
-/* The task joins a roster only after the close has been through them all. */
+/* The task joins a worker's list only after the close has been through them all. */
 TEST(a_task_whose_first_poll_outlasts_the_close_is_dropped) {
     async_pool_t *pool = pool_new(2, NULL);
     latch_t stuck = LATCH_INIT, go = LATCH_INIT;

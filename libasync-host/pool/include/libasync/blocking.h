@@ -45,7 +45,7 @@ typedef struct async_blocking_pool_t {
     async__lock_t lock_;
     bool closed_, stopped_;
     async__list_t queue_, idle_, unstarted_;
-    ASYNC__ATOMIC(uintptr_t) rousing_;
+    ASYNC__ATOMIC(uintptr_t) unparking_;
     async_host_park_t park_;
     ASYNC__SPARE(4)
 } async_blocking_pool_t;

@@ -38,10 +38,10 @@ typedef struct async__ring_t {
     ASYNC__ATOMIC(async_task_t *) slots[ASYNC__RING_SIZE];
 } async__ring_t;
 
-typedef struct async__roster_t {
+typedef struct async__owned_tasks_t {
     async__lock_t lock;
     async__list_t tasks;
-} async__roster_t;
+} async__owned_tasks_t;
 /** @endcond */
 
 /** What one worker needs. It takes no initialising, and is free when the pool is closed. */
@@ -61,7 +61,7 @@ typedef struct async_pool_worker_t {
     bool asleep_;
     async_host_park_t park_;
     ASYNC__CACHE_GAP(gap2_);
-    async__roster_t roster_;
+    async__owned_tasks_t owned_;
     ASYNC__CACHE_GAP(gap3_);
     async__ring_t ring_;
 } async_pool_worker_t;
