@@ -79,8 +79,7 @@ uint16_t async__sim_free_port(async_sim_host_t *host) {
     return 0;
 }
 
-int async__sim_bind(async_sim_host_t *host, async__socket_t *socket,
-                    const async__endpoint_t *endpoint) {
+int async__sim_bind(async_sim_host_t *host, const async__endpoint_t *endpoint, end_t **bound) {
     async_sim_t *sim = host->sim_;
     int backlog = endpoint->options->backlog;
     end_t wanted = {.host = host,
@@ -99,6 +98,6 @@ int async__sim_bind(async_sim_host_t *host, async__socket_t *socket,
     *end = wanted;
     end->number = ++sim->numbered_;
     async__list_push(&sim->bound_, &end->link);
-    async__sim_hand_out(socket, end);
+    *bound = end;
     return 0;
 }

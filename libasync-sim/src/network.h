@@ -74,7 +74,7 @@ static inline packet_t *packet_of(async__link_t *link) {
     return link ? ASYNC_CONTAINER_OF(link, packet_t, event.link) : NULL;
 }
 
-static inline void notify(end_t *end, unsigned events) {
+static inline void signal_socket(end_t *end, unsigned events) {
     if (end->socket) async__socket_signal(end->socket, events);
 }
 
@@ -84,17 +84,16 @@ static inline bool address_is_valid(async_address_t address) {
 
 static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
 
-/* network.c */
+/* blocks.c */
 
 /* Returns NULL, having failed the simulation, if there is none. */
 void *async__sim_take_block(async_sim_t *sim);
 void async__sim_free_block(async_sim_t *sim, void *block);
 
+/* transit.c */
+
 /* Sends an event whose hosts are set. It arrives no sooner than `earliest_ns`. */
 void async__sim_send(async_sim_t *sim, event_t *event, int64_t earliest_ns);
-
-/* Makes `socket` the owner of `end`. */
-void async__sim_hand_out(async__socket_t *socket, end_t *end);
 
 /* addresses.c */
 
@@ -113,13 +112,17 @@ end_t *async__sim_find(async_sim_host_t *host, uint8_t kind, async_address_t add
 /* A port that no listener or UDP socket of `host` has, or 0. */
 uint16_t async__sim_free_port(async_sim_host_t *host);
 
-/* Makes `socket` a listener or a UDP socket. */
-int async__sim_bind(async_sim_host_t *host, async__socket_t *socket,
-                    const async__endpoint_t *endpoint);
+/* Makes the end of a listener or a UDP socket. */
+int async__sim_bind(async_sim_host_t *host, const async__endpoint_t *endpoint, end_t **bound);
 
 /* tcp.c */
 
-int async__sim_connect(async_sim_host_t *host, async__socket_t *socket, async_address_t address);
+/* Starts a connection, and gives the client's end of it. */
+int async__sim_tcp_connect(async_sim_host_t *host, async_address_t address, end_t **client);
+
+/* The server's end of the connection that has waited longest, or NULL. */
+end_t *async__sim_tcp_accept(end_t *listener);
+
 int async__sim_tcp_perform(end_t *end, async__request_t *request);
 void async__sim_tcp_arrive(event_t *event);
 void async__sim_tcp_close(end_t *end);

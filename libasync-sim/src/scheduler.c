@@ -2,8 +2,9 @@
 /* The seeded scheduler.
  *
  * A task's `state` is its number above the QUEUED bit. It is polled with a counted waker, whose
- * clones it counts in `inbox_next_`: one that outlives the task is a waiter left behind, whichever
- * primitive holds it.
+ * clones it counts in `waker_clones_`: one that outlives the task is a waiter left behind,
+ * whichever primitive holds it. Nothing here is locked, because only the simulation's thread may
+ * wake or spawn.
  */
 #include "sim.h"
 #include <inttypes.h>
@@ -13,11 +14,21 @@
 
 enum {
     QUEUED = 1,
-    WINDOW = 32,       /* the next task is any of so many at the front of the queue */
+    CHOICES = 32,      /* the next task is any of so many at the front of the queue */
     ODDS = 16,         /* one poll in so many has a spurious wake, and one a short budget */
     DRIVER_POLLS = 16, /* between looks at the timers and the network, on average */
     BUSY_POLLS = 1000  /* without a pause, that take a millisecond */
 };
+
+/* Its address tells threads apart. */
+static ASYNC__THREAD_LOCAL char thread;
+
+const void *async__sim_this_thread(void) { return &thread; }
+
+void async__sim_check_thread(const async_sim_t *sim) {
+    if (sim->thread_ != &thread)
+        ASYNC_PANIC("a simulation was used from another thread: do that work in one of its tasks");
+}
 
 static async_sim_host_t *host_of(async_executor_t *executor) {
     return ASYNC_CONTAINER_OF(executor, async_sim_host_t, executor);
@@ -48,6 +59,7 @@ static int sim_admit(async_executor_t *executor, async_task_t *task, async_waker
     async__sim_check_thread(sim);
     if (sim->finished_) return ASYNC_ESHUTDOWN;
     task->state = ++sim->spawned_ << 1;
+    task->waker_clones_ = 0;
     async__list_push(&sim->live_, &task->live_);
     sim->live_count_++;
     make_ready(sim, task);
@@ -60,6 +72,7 @@ static bool sim_retire(async_executor_t *executor, async_task_t *task) {
     if (sim->cursor_ == &task->live_) sim->cursor_ = task->live_.next;
     if (sim->subject_ == task) sim->subject_ = NULL;
     async__list_remove(&sim->live_, &task->live_);
+    ASYNC__ASSERT(sim->live_count_ > sim->ready_count_);
     sim->live_count_--;
     return true;
 }
@@ -67,16 +80,11 @@ static bool sim_retire(async_executor_t *executor, async_task_t *task) {
 const async_executor_ops_t async__sim_executor_ops = {
     .wake = {.mark = sim_mark}, .admit = sim_admit, .retire = sim_retire};
 
-static intptr_t add_clones(uintptr_t tag, intptr_t change) {
-    async_task_t *task = (async_task_t *)tag;
-    intptr_t clones = (intptr_t)task->inbox_next_ + change;
-    task->inbox_next_ = (async_task_t *)clones;
-    return clones;
-}
+static async_task_t *task_of(uintptr_t tag) { return (async_task_t *)tag; }
 
 static void counted_wake(void *data, uintptr_t tag) { (void)data, (void)sim_mark(tag); }
-static void counted_clone(void *data, uintptr_t tag) { (void)data, (void)add_clones(tag, 1); }
-static void counted_drop(void *data, uintptr_t tag) { (void)data, (void)add_clones(tag, -1); }
+static void counted_clone(void *data, uintptr_t tag) { (void)data, task_of(tag)->waker_clones_++; }
+static void counted_drop(void *data, uintptr_t tag) { (void)data, task_of(tag)->waker_clones_--; }
 
 /* Stands in for a task's future for one call, to choose its waker and its budget. */
 typedef struct {
@@ -106,7 +114,7 @@ static async_poll_t advance(stand_in_t *self, bool drop, async_context_t *cx) {
         return ASYNC_PENDING;
     async_sim_trace(sim, "%s: task %" PRIu64 " ends: %s", host_of(task->executor)->name_,
                     number_of(task), async_strerror(self->real->error));
-    if (add_clones((uintptr_t)task, 0) > 0)
+    if (task->waker_clones_ > 0)
         async__sim_fail(sim, ASYNC_EBUSY,
                         "task %" PRIu64 ", %s, left a waiter or a timer behind: drop each future "
                         "that it polled",
@@ -126,13 +134,15 @@ ASYNC_LEAF(stand_in_t, stand_in_poll, stand_in_drop);
 
 /* Takes `wanted` out of the queue or, if that is NULL, any task near its front. */
 static async_task_t *dequeue(async_sim_t *sim, const async_task_t *wanted) {
-    size_t choices = sim->ready_count_ < WINDOW ? sim->ready_count_ : WINDOW;
+    ASYNC__ASSERT(sim->ready_count_ > 0 && (!wanted || (wanted->state & QUEUED)));
+    size_t choices = sim->ready_count_ < CHOICES ? sim->ready_count_ : CHOICES;
     uint64_t index = async_sim_random(sim, choices);
     async_task_t *before = NULL;
     async_task_t *task = sim->first_ready_;
     for (; wanted ? task != wanted : index-- > 0; task = task->next) before = task;
     *(before ? &before->next : &sim->first_ready_) = task->next;
     if (!task->next) sim->last_ready_ = before;
+    ASYNC__ASSERT(task->state & QUEUED);
     sim->ready_count_--;
     task->state &= ~(uintptr_t)QUEUED;
     return task;
@@ -144,6 +154,7 @@ static void poll_task(async_sim_t *sim, async_task_t *task) {
     stand_in_t stand_in = ASYNC_NEW(stand_in_t, .sim = sim, .task = task, .real = task->future);
     if (task->future->ops && !async_future_is_done(task->future)) task->future = &stand_in.future;
     async_executor_t *outer = async__current_set(&host->executor);
+    ASYNC__ASSERT(!sim->polling_);
     sim->polling_ = task;
     sim->counters_.polls++;
     async_task_run(task, &cx);
@@ -151,7 +162,7 @@ static void poll_task(async_sim_t *sim, async_task_t *task) {
     async__current_set(outer);
 }
 
-static void wake_for_no_reason(async_sim_t *sim) {
+static void wake_spuriously(async_sim_t *sim) {
     uint64_t steps = async_sim_random(sim, 8);
     if (!sim->live_.first) return;
     do sim->cursor_ = sim->cursor_ && sim->cursor_->next ? sim->cursor_->next : sim->live_.first;
@@ -191,7 +202,7 @@ static void step(async_sim_t *sim) {
         return;
     }
     poll_task(sim, dequeue(sim, aborted));
-    if (async_sim_random(sim, ODDS) == 0) wake_for_no_reason(sim);
+    if (async_sim_random(sim, ODDS) == 0) wake_spuriously(sim);
     bool slow = ++sim->busy_polls_ % BUSY_POLLS == 0;
     if (slow) sim->now_ns_ = async_time_add(sim->now_ns_, ASYNC_MS(1));
     if (slow || async_sim_random(sim, DRIVER_POLLS) == 0)

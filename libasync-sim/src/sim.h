@@ -1,5 +1,19 @@
 /* SPDX-License-Identifier: MIT */
-/* What the simulator's files share. */
+/* What the simulator's files share. Each file uses only those above it, which a test checks:
+ *
+ *     random.c       random numbers
+ *     report.c       the trace and failures
+ *     scheduler.c    which task runs next
+ *     blocks.c       the network's memory
+ *     transit.c      events on their way
+ *     addresses.c    routing, ports and binding
+ *     tcp.c          connections
+ *     udp.c          datagrams
+ *     delivery.c     the clock, and the arrival of events
+ *     backend.c      the network as a reactor's back end
+ *     simulation.c   a simulation's beginning and end
+ *     scenario.c     runs over seeds and points
+ */
 #ifndef LIBASYNC_PRIVATE_SIM_H
 #define LIBASYNC_PRIVATE_SIM_H
 
@@ -7,7 +21,11 @@
 #include <libasync/internal/list.h>
 #include <libasync/simulation.h>
 
-/* simulation.c */
+/* random.c */
+
+bool async__sim_chance(async_sim_t *sim, double chance);
+
+/* report.c */
 
 /* Records and reports a failure, unless there has been one. Returns whether it is the first. */
 ASYNC__PRINTF(3) bool async__sim_fail(async_sim_t *sim, int error, const char *format, ...);
@@ -16,12 +34,13 @@ ASYNC__PRINTF(3) bool async__sim_fail(async_sim_t *sim, int error, const char *f
 ASYNC__PRINTF(2)
 void async__sim_report(const async_sim_options_t *options, const char *format, ...);
 
-bool async__sim_chance(async_sim_t *sim, double chance);
+/* scheduler.c */
+
+/* An address that differs from thread to thread. */
+const void *async__sim_this_thread(void);
 
 /* Panics on any thread but the simulation's. */
 void async__sim_check_thread(const async_sim_t *sim);
-
-/* scheduler.c */
 
 extern const async_executor_ops_t async__sim_executor_ops;
 
@@ -30,11 +49,13 @@ extern const async_executor_ops_t async__sim_executor_ops;
 /* Whether `address` is one that a host can be given. */
 bool async__sim_is_remote(async_address_t address);
 
-/* network.c */
-
-extern const async__backend_t async__sim_backend;
+/* delivery.c */
 
 /* Moves time on by up to `timeout_ns`, stopping at the next packets, which it delivers. */
 int async__sim_wait(async_sim_t *sim, int64_t timeout_ns);
+
+/* backend.c */
+
+extern const async__backend_t async__sim_backend;
 
 #endif

@@ -1,89 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* A simulation's beginning and end, its random numbers, and what it writes. */
+/* A simulation's beginning, which joins its parts, and its end, which looks for what is left. */
 #include "sim.h"
 #include <inttypes.h>
-#include <libasync/internal/dump.h>
-#include <libasync/internal/port.h>
-#include <stdarg.h>
-#include <stdio.h>
 
-enum { LINE_SIZE = 512, DEFAULT_POLL_LIMIT = 10000000 };
-
-/* Its address tells threads apart. */
-static ASYNC__THREAD_LOCAL char thread;
-
-void async__sim_check_thread(const async_sim_t *sim) {
-    if (sim->thread_ != &thread)
-        ASYNC_PANIC("a simulation was used from another thread: do that work in one of its tasks");
-}
-
-/* SplitMix64, whose neighbouring seeds give unrelated sequences. */
-static uint64_t next_random(async_sim_t *sim) {
-    uint64_t z = sim->random_ += 0x9E3779B97F4A7C15U;
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9U;
-    z = (z ^ z >> 27) * 0x94D049BB133111EBU;
-    return z ^ z >> 31;
-}
-
-uint64_t async_sim_random(async_sim_t *sim, uint64_t bound) {
-    return bound ? next_random(sim) % bound : 0;
-}
-
-bool async__sim_chance(async_sim_t *sim, double chance) {
-    return chance > 0 && (double)(next_random(sim) >> 11) * 0x1p-53 < chance;
-}
-
-static void write_after(const async_writer_t *writer, const char *prefix, const char *format,
-                        va_list arguments) {
-    char line[LINE_SIZE];
-    int length = snprintf(line, sizeof line, "%s", prefix);
-    (void)vsnprintf(line + length, sizeof line - (size_t)length, format, arguments);
-    async__write_line(writer, line);
-}
-
-void async_sim_trace(async_sim_t *sim, const char *format, ...) {
-    char prefix[32];
-    va_list arguments;
-    if (!sim->options_.trace) return;
-    (void)snprintf(prefix, sizeof prefix, "%4" PRId64 ".%06" PRId64 " ", sim->now_ns_ / 1000000000,
-                   sim->now_ns_ / 1000 % 1000000);
-    va_start(arguments, format);
-    write_after(&sim->options_.writer, prefix, format, arguments);
-    va_end(arguments);
-}
-
-static void report(const async_sim_options_t *options, const char *format, va_list arguments) {
-    char prefix[80];
-    if (options->point)
-        (void)snprintf(prefix, sizeof prefix, "libasync-sim: seed %" PRIu64 ", point %" PRIu64 ": ",
-                       options->seed, (uint64_t)options->point);
-    else
-        (void)snprintf(prefix, sizeof prefix, "libasync-sim: seed %" PRIu64 ": ", options->seed);
-    write_after(&options->writer, prefix, format, arguments);
-}
-
-void async__sim_report(const async_sim_options_t *options, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    report(options, format, arguments);
-    va_end(arguments);
-}
-
-bool async__sim_fail(async_sim_t *sim, int error, const char *format, ...) {
-    va_list arguments;
-    if (sim->error_) return false;
-    sim->error_ = error;
-    va_start(arguments, format);
-    report(&sim->options_, format, arguments);
-    va_end(arguments);
-    return true;
-}
-
-bool async__sim_expect(async_sim_t *sim, bool holds, const char *file, int line,
-                       const char *condition) {
-    if (!holds) async__sim_fail(sim, ASYNC_EINVAL, "%s:%d: expected %s", file, line, condition);
-    return holds;
-}
+enum { DEFAULT_POLL_LIMIT = 10000000 };
 
 void async__sim_watch(async_sim_t *sim, const char *name, const void *object, size_t offset) {
     const size_t *word = (const void *)((const char *)object + offset);
@@ -119,7 +39,7 @@ void async_sim_init(async_sim_t *sim, const async_sim_options_t *options) {
     *sim = (async_sim_t){.faults = chosen.faults,
                          .options_ = chosen,
                          .park_ = {.ops = &park_ops},
-                         .thread_ = &thread,
+                         .thread_ = async__sim_this_thread(),
                          .random_ = chosen.seed};
     async_timers_init(&sim->timers, &sim->park_);
     open_host(&sim->host, sim, "localhost");

@@ -38,15 +38,15 @@ static void discard_unread(end_t *end) {
 }
 
 /* What came before the peer's end of stream can still be read. */
-static void suffer_reset(end_t *end, int error) {
+static void fail_connection(end_t *end, int error) {
     if (end->error) return;
     TRACE(end, "fails: %s", async_strerror(error));
     end->error = error;
     if (!end->ended) discard_unread(end);
-    notify(end, ASYNC__EVENT_READ | ASYNC__EVENT_WRITE);
+    signal_socket(end, ASYNC__EVENT_READ | ASYNC__EVENT_WRITE);
 }
 
-int async__sim_connect(async_sim_host_t *host, async__socket_t *socket, async_address_t address) {
+int async__sim_tcp_connect(async_sim_host_t *host, async_address_t address, end_t **client) {
     async_sim_host_t *destination = async__sim_route(host, address);
     async_address_t source = async__sim_source(host, address);
     if (!destination) return ASYNC_EUNREACHABLE;
@@ -66,7 +66,7 @@ int async__sim_connect(async_sim_host_t *host, async__socket_t *socket, async_ad
     host->sim_->numbered_++;
     TRACE(ends, "starts towards %s", destination->name_);
     send_to_peer(ends, &ends->opening, EVENT_OPEN);
-    async__sim_hand_out(socket, ends);
+    *client = ends;
     return 0;
 }
 
@@ -81,13 +81,14 @@ static void on_open(end_t *end, event_t *event) {
         async__list_push(&listener->queue, &end->link);
         listener->queued++;
         send_to_peer(end, &end->opening, EVENT_OPENED);
-        notify(listener, ASYNC__EVENT_READ);
+        signal_socket(listener, ASYNC__EVENT_READ);
     }
 }
 
 /* Small packets join the one before, so that they do not use up the window. */
 static void on_data(end_t *end, packet_t *packet) {
     packet_t *last = packet_of(end->queue.last);
+    ASYNC__ASSERT(end->queued > 0);
     bool wanted = end->open && !end->error;
     if (wanted && (!last || last->size + packet->size > PACKET_SIZE)) {
         async__list_push(&end->queue, &packet->event.link);
@@ -100,9 +101,9 @@ static void on_data(end_t *end, packet_t *packet) {
         }
         async__sim_free_block(sim_of(end), packet);
         end->queued--;
-        notify(end->peer, ASYNC__EVENT_WRITE);
+        signal_socket(end->peer, ASYNC__EVENT_WRITE);
     }
-    notify(end, ASYNC__EVENT_READ);
+    signal_socket(end, ASYNC__EVENT_READ);
 }
 
 void async__sim_tcp_arrive(event_t *event) {
@@ -113,18 +114,18 @@ void async__sim_tcp_arrive(event_t *event) {
         on_data(end, packet_of(&event->link));
     } else if (event->kind == EVENT_RESET) {
         bool refused = !end->established && end < end->peer;
-        suffer_reset(end, refused ? ASYNC_ECONNREFUSED : ASYNC_ECONNRESET);
+        fail_connection(end, refused ? ASYNC_ECONNREFUSED : ASYNC_ECONNRESET);
     } else if (event->kind == EVENT_OPENED) {
         end->established = true;
-        notify(end, ASYNC__EVENT_WRITE);
+        signal_socket(end, ASYNC__EVENT_WRITE);
     } else if (!end->error) {
         end->ended = true;
-        notify(end, ASYNC__EVENT_READ);
+        signal_socket(end, ASYNC__EVENT_READ);
     }
 }
 
 /* Takes the connection's events out of `list`. */
-static void recall(async__list_t *list, const end_t *end) {
+static void cancel_events(async__list_t *list, const end_t *end) {
     for (async__link_t *link = list->first, *next; link; link = next) {
         event_t *event = event_of(link);
         next = link->next;
@@ -137,13 +138,14 @@ static void recall(async__list_t *list, const end_t *end) {
 /* Closing with bytes unread, or before being accepted, resets. */
 void async__sim_tcp_close(end_t *end) {
     async_sim_t *sim = sim_of(end);
+    ASYNC__ASSERT(end->open && end->peer->peer == end);
     bool abrupt = end->queue.first || !end->established;
     TRACE(end, "%s", "is closed");
     end->open = false;
     discard_unread(end);
     if (!end->peer->open) {
-        recall(&sim->in_flight_, end);
-        recall(&sim->held_, end);
+        cancel_events(&sim->in_flight_, end);
+        cancel_events(&sim->held_, end);
         async__sim_free_block(sim, end < end->peer ? end : end->peer);
     } else if (abrupt || end->error) {
         send_reset(end);
@@ -178,7 +180,7 @@ static int perform_read(end_t *end, async_read_t *read) {
         end->queued--;
     }
     TRACE(end, "reads %" PRIu64, (uint64_t)size);
-    notify(end->peer, ASYNC__EVENT_WRITE);
+    signal_socket(end->peer, ASYNC__EVENT_WRITE);
     return 0;
 }
 
@@ -197,10 +199,11 @@ static void gather(packet_t *packet, size_t size, async_slice_t *slice,
 static int perform_write(end_t *end, async_write_t *write) {
     async_sim_t *sim = sim_of(end);
     if (end->sent_end || end->error) return end->sent_end || end->ended ? ASYNC_EPIPE : end->error;
+    ASYNC__ASSERT(end->peer->queued <= WINDOW);
     size_t room = (WINDOW - end->peer->queued) * PACKET_SIZE;
     if (room == 0) return ASYNC_EAGAIN;
     if (async__sim_chance(sim, sim->faults.reset_chance)) {
-        suffer_reset(end, ASYNC_ECONNRESET);
+        fail_connection(end, ASYNC_ECONNRESET);
         send_reset(end);
         return ASYNC_ECONNRESET;
     }
@@ -222,15 +225,15 @@ static int perform_write(end_t *end, async_write_t *write) {
     return 0;
 }
 
-static int perform_accept(end_t *listener, async__socket_t *accepted) {
+end_t *async__sim_tcp_accept(end_t *listener) {
     async__link_t *link = async__list_pop(&listener->queue);
-    if (!link) return ASYNC_EAGAIN;
+    if (!link) return NULL;
     end_t *end = ASYNC_CONTAINER_OF(link, end_t, link);
+    ASYNC__ASSERT(listener->queued > 0 && end->open && !end->established);
     listener->queued--;
     end->established = true;
     TRACE(end, "%s", "is accepted");
-    async__sim_hand_out(accepted, end);
-    return 0;
+    return end;
 }
 
 static int perform_shutdown(end_t *end) {
@@ -244,7 +247,6 @@ int async__sim_tcp_perform(end_t *end, async__request_t *request) {
     switch (request->operation) {
     case ASYNC__OP_READ: return perform_read(end, request->read);
     case ASYNC__OP_WRITE: return perform_write(end, request->write);
-    case ASYNC__OP_ACCEPT: return perform_accept(end, request->accepted);
     case ASYNC__OP_CONNECT: return end->established ? 0 : end->error ? end->error : ASYNC_EAGAIN;
     case ASYNC__OP_SHUTDOWN: return perform_shutdown(end);
     default: return ASYNC_ENOTSUP;

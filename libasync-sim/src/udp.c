@@ -64,12 +64,13 @@ void async__sim_udp_arrive(packet_t *datagram) {
     }
     async__list_push(&end->queue, &datagram->event.link);
     end->queued++;
-    notify(end, ASYNC__EVENT_READ);
+    signal_socket(end, ASYNC__EVENT_READ);
 }
 
 static int perform_receive(end_t *end, async_udp_receive_t *receive) {
     packet_t *datagram = packet_of(async__list_pop(&end->queue));
     if (!datagram) return ASYNC_EAGAIN;
+    ASYNC__ASSERT(end->queued > 0 && end->queued <= WINDOW);
     end->queued--;
     receive->from = datagram->source;
     for (packet_t *packet = datagram; packet; packet = packet->more) {

@@ -14,6 +14,8 @@ if build_examples and 'sim-demo' in example_programs
 endif
 test('every_future', find_program('python3'),
   args: [files('every_future.py'), meson.project_source_root()], suite: 'sim')
+test('file_order', find_program('python3'),
+  args: [files('file_order.py'), meson.project_source_root() / 'libasync-sim/src'], suite: 'sim')
 
 gdb = find_program('gdb', required: false)
 if gdb.found() and get_option('debug') and get_option('b_sanitize') == 'none' and not meson.is_cross_build()
