@@ -24,8 +24,14 @@ static bool fails(int *failure) {
     return true;
 }
 
+#ifdef __GLIBC__
+typedef __SOCKADDR_ARG address_argument_t; /* a union of pointers */
+#else
+typedef struct sockaddr *address_argument_t;
+#endif
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
-int accept4(int fd, __SOCKADDR_ARG address, socklen_t *size, int flags) {
+int accept4(int fd, address_argument_t address, socklen_t *size, int flags) {
     return fails(&accept_failure) ? -1 : (int)syscall(SYS_accept4, fd, address, size, flags);
 }
 
