@@ -64,6 +64,20 @@
 #define ASYNC__INLINE inline
 #endif
 
+/* An object, as passed to a function of its own table. GCC 16 guesses that function from others in
+ * the file, inlines the guess, and would warn that a call which is never made overruns the object.
+ */
+#if defined(__GNUC__) && __GNUC__ >= 16 && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define ASYNC__OPAQUE(object)                        \
+    __extension__({                                  \
+        __typeof__(object) async__opaque = (object); \
+        __asm__("" : "+r"(async__opaque));           \
+        async__opaque;                               \
+    })
+#else
+#define ASYNC__OPAQUE(object) (object)
+#endif
+
 /* clang-format off */
 #ifdef __cplusplus
 #define ASYNC__BEGIN_DECLS extern "C" {

@@ -178,7 +178,7 @@ static ASYNC__INLINE async_poll_t async__future_poll(async_future_t *future, asy
     return async__future_advance(future, cx, false);
 #else
     if (!future->ops || async_future_is_done(future)) async__future_misused(future);
-    if (future->ops->poll(future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+    if (future->ops->poll(ASYNC__OPAQUE(future), cx) == ASYNC_PENDING) return ASYNC_PENDING;
     return async__future_end(future, 0);
 #endif
 }
@@ -208,7 +208,7 @@ static inline async_poll_t async_future_drop(async_future_t *future, async_conte
         future->error = ASYNC_ECANCELED;
         return ASYNC_READY;
     }
-    if (future->ops->drop(future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+    if (future->ops->drop(ASYNC__OPAQUE(future), cx) == ASYNC_PENDING) return ASYNC_PENDING;
     return async__future_end(future, ASYNC_ECANCELED);
 #endif
 }

@@ -35,15 +35,17 @@ struct async_park_t {
 };
 
 /** The park's clock, in nanoseconds. Callable wherever its `now` is. */
-static inline int64_t async_park_now(async_park_t *park) { return park->ops->now(park); }
+static inline int64_t async_park_now(async_park_t *park) {
+    return park->ops->now(ASYNC__OPAQUE(park));
+}
 
 /** Sleeps for up to `timeout_ns`. For the one thread that drives the park. */
 static inline int async_park_wait(async_park_t *park, int64_t timeout_ns) {
-    return park->ops->park(park, timeout_ns);
+    return park->ops->park(ASYNC__OPAQUE(park), timeout_ns);
 }
 
 /** Ends the current sleep, or else the next. Callable from any thread or interrupt handler. */
-static inline void async_park_unpark(async_park_t *park) { park->ops->unpark(park); }
+static inline void async_park_unpark(async_park_t *park) { park->ops->unpark(ASYNC__OPAQUE(park)); }
 
 /** What a board supplies to async_board_park_init(). */
 typedef struct async_board_t {
