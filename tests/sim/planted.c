@@ -55,8 +55,9 @@ TEST(a_bug_that_depends_on_the_order_of_polls) {
     assert_int_equal(async_sim_explore(&simulation, &options, 2000, take_turns, &(bool){false}), 0);
     /* One hand must win seven draws in a row, as it does with about one seed in 128. */
     int failures = 0;
-    while (options.seed < 2000 && async_sim_explore(&simulation, &options, 2000 - options.seed,
-                                                    take_turns, &(bool){true}) != 0) {
+    while (options.seed < 2000 &&
+           async_sim_explore(&simulation, &options, 2000 - (size_t)options.seed, take_turns,
+                             &(bool){true}) != 0) {
         options.seed++;
         failures++;
         transcribe();

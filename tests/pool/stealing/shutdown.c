@@ -165,7 +165,7 @@ static void *spawn_until_refused(void *data) {
 
 TEST(a_spawn_that_races_close_is_refused_or_dropped) {
     for (uint64_t seed = 0, round = 0; round < 60; round++) {
-        race_t race = {.pool = pool_new(1 + round % 3, NULL), .started = LATCH_INIT};
+        race_t race = {.pool = pool_new(1 + (size_t)round % 3, NULL), .started = LATCH_INIT};
         async_task_hooks_t hooks = {.release = release_counted, .data = &race};
         pthread_t threads[2];
         for (int i = 0; i < 2; i++)
