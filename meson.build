@@ -120,11 +120,13 @@ endif
 if get_option('model_check').enabled()
   subdir('tests/model')
 endif
-# A cross build without cmocka has the runner in tests/support instead.
+# cmocka needs an operating system, so other targets have the runner in tests/support. Where it is
+# not installed, -Dtests=enabled builds subprojects/cmocka.wrap, and `auto` downloads nothing.
 tests_option = get_option('tests').disable_auto_if(not top_level)
-runner_allowed = meson.is_cross_build() and tests_option.allowed()
-cmocka = dependency('cmocka', required: runner_allowed ? false : tests_option)
-build_tests = cmocka.found() or runner_allowed
+if hosted
+  cmocka = dependency('cmocka', required: tests_option)
+endif
+build_tests = hosted ? cmocka.found() : tests_option.allowed()
 if build_tests
   subdir('tests')
 endif

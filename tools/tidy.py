@@ -28,7 +28,9 @@ def main() -> int:
     # The first entry is kept: for a library file, the model check's comes later.
     commands = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
     by_source = {(build / command["file"]).resolve(): command for command in reversed(commands)}
-    sources = [source for source in by_source if not source.is_relative_to(build)]
+    foreign = (build, Path("subprojects").resolve())
+    sources = [source for source in by_source if not any(map(source.is_relative_to, foreign))]
+    sources.sort(key=lambda source: source.stat().st_size, reverse=True)  # the slowest first
     database = build / "tidy"
     database.mkdir(exist_ok=True)
     (database / "compile_commands.json").write_text(json.dumps(list(by_source.values())))

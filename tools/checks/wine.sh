@@ -3,6 +3,9 @@
 # Checks: Windows DLLs and static libraries link, and the tests and async-demo pass under Wine
 # Packages: gcc-mingw-w64-x86-64-win32 wine wine64
 source tools/common.sh
+source tools/cmocka.sh
+
+need_cmocka_source
 
 # The prefix, and so the server, are this step's own.
 WINEPREFIX=$(realpath -m "$1/wine")

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The part of cmocka's interface that the tests use, for cross builds that have no cmocka. It needs
+/* The part of cmocka's interface that the tests use, for targets with no operating system. It needs
  * only stdio and string functions, and reports in the same lines.
  *
  * WebAssembly cannot jump out of a function. There a failure ends the program, and skip() returns,
@@ -11,11 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef __MINGW32__
-#define RUNNER_PRINTF(at) __attribute__((format(gnu_printf, at, (at) + 1)))
-#else
 #define RUNNER_PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
-#endif
 
 typedef int runner_fixture_t(void **state);
 
