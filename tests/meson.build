@@ -1,6 +1,6 @@
 subdir('support')
 
-# These do much on one thread, which shows a sanitizer nothing that the others do not.
+# These take longest, so they start first.
 large_programs = ['million', 'tasks/scale', 'locks/scale', 'join_large']
 
 # Each layer's folder lists its programs by source path, without `.c`: `suite_programs` run on
@@ -15,7 +15,8 @@ foreach name : layers
     test(program,
       executable(name + '-' + program.replace('/', '-'), name / program + '.c', suite_sources,
         dependencies: [test_support_dep, libasync_dep, suite_deps]),
-      suite: program in large_programs ? [name, 'large'] : name,
+      suite: name,
+      priority: program in large_programs ? 1 : 0,
       timeout: 120,
     )
   endforeach

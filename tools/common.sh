@@ -71,9 +71,11 @@ run_tests() {
     meson test -C "$1" --no-rebuild --print-errorlogs "${@:2}"
 }
 
-# As run_tests. Older sanitizers crash at start-up on kernels that randomise
-# addresses widely, so that is turned off for the tests wherever it may be.
+# As run_tests, but for the misuse samples, which use nothing of the build and are never run. Older
+# sanitizers crash at start-up on kernels that randomise addresses widely, so that is turned off
+# for the tests wherever it may be.
 run_sanitized_tests() {
+    set -- "$@" --no-suite misuse
     if setarch -R true 2>/dev/null; then
         run_tests "$@" --wrapper 'setarch -R'
     else

@@ -1,10 +1,4 @@
-# Checks of the project's promises, made on what was built. A sanitizer adds its own symbols to the
-# libraries, and has nothing to say about the rest.
-if get_option('b_sanitize') != 'none'
-  message('The checks of symbols, headers and docs are skipped under a sanitizer')
-  subdir_done()
-endif
-
+# Checks of the project's promises, made on what was built.
 python = find_program('python3')
 nm = find_program('nm')
 
@@ -13,7 +7,9 @@ build_root = meson.project_build_root()
 pkg_config = find_program('pkg-config', 'pkgconf')
 toolchain = environment({'PKG_CONFIG': pkg_config.full_path(), 'NM': nm.full_path(),
   'PKG_CONFIG_ALLOW_SYSTEM_CFLAGS': '1', 'PYTHONDONTWRITEBYTECODE': '1'})
-toolchain.set('CC', cc.cmd_array(), separator: ' ')
+sanitized = get_option('b_sanitize') != 'none'
+sanitizer_args = sanitized ? ['-fsanitize=' + get_option('b_sanitize'), '-fno-sanitize-recover=all'] : []
+toolchain.set('CC', cc.cmd_array() + sanitizer_args, separator: ' ')
 toolchain.prepend('PKG_CONFIG_PATH', meson.global_build_root() / 'meson-uninstalled',
   get_option('pkg_config_path'))
 toolchain.prepend('LD_LIBRARY_PATH', build_root)
@@ -33,6 +29,10 @@ foreach name, lib : layer_libraries
     binaries = [lib.get_static_lib(), lib.get_shared_lib()]
   endif
   built += binaries
+  # A sanitizer adds symbols of its own, and the headers' check runs no code for it to watch.
+  if sanitized
+    continue
+  endif
   layer_args = ['libasync-' + name, meson.project_source_root() / layer_folders[name] / 'include']
   test(name + '-symbols', python, args: [files('symbols.py'), layer_args, binaries],
     env: toolchain, suite: 'checks')
@@ -49,7 +49,7 @@ endforeach
 test('docs', python, args: [files('docs.py'), meson.project_source_root(), build_root, docs_args],
   env: toolchain, depends: built, suite: 'checks', timeout: 300, priority: 1)
 
-if 'core' in layers
+if 'core' in layers and not sanitized
   test('checks-can-fail', python, args: files('can_fail.py'), env: toolchain, depends: built,
     suite: 'checks', timeout: 120)
 endif

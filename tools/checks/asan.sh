@@ -3,14 +3,15 @@
 # Checks: the tarball from meson dist, built offline by Clang, passes its tests under ASan and UBSan
 # Packages: clang lld libclang-rt-dev iproute2 xz-utils libcmocka-dev liburing-dev libssl-dev libcurl4-openssl-dev libuv1-dev libglib2.0-dev
 #
-# One build serves the sanitizers and the tarball, since CI has no time for two.
+# One build serves the sanitizers and the tarball, since neither hides a fault from the other.
 source tools/common.sh
 
 if [[ ${2-} == --unpacked ]]; then
     CC=clang CC_LD=lld build_strictly "$1" --wrap-mode=nodownload -Dtests=enabled -Dbuildtype=plain \
-        -Db_sanitize=address,undefined -Db_lundef=false -Dc_args='-g1 -fno-sanitize-recover=all'
+        -Dassertions=true -Db_sanitize=address,undefined -Db_lundef=false \
+        -Dc_args='-g1 -fno-sanitize-recover=all'
     export ASAN_OPTIONS=detect_stack_use_after_return=1 UBSAN_OPTIONS=print_stacktrace=1
-    run_sanitized_tests "$1" --no-suite misuse --no-suite large
+    run_sanitized_tests "$1"
     exit
 fi
 

@@ -5,7 +5,6 @@
 source tools/common.sh
 
 CC=clang CC_LD=lld build_strictly "$1" -Dtests=enabled -Doptimization=1 -Dc_args=-g1 -Ddebug=false \
-    -Db_sanitize=thread -Db_lundef=false
+    -Dassertions=true -Db_sanitize=thread -Db_lundef=false
 export TSAN_OPTIONS=halt_on_error=1
-# What is left out has one thread.
-run_sanitized_tests "$1" --no-suite misuse --no-suite large --no-suite sim --no-suite libraries
+run_sanitized_tests "$1"
