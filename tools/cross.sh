@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # SPDX-License-Identifier: MIT
-# What the steps for other processors share. Source this file from the top of the project.
+# What the steps for other processors and C libraries share. Source this file from the top of the project.
 source tools/common.sh
 
 # check_target FOLDER TARGET [OPTION...]: builds core, time and sync by cross/TARGET.ini, and tests them.
@@ -8,6 +8,19 @@ check_target() {
     build_strictly "$1" --cross-file "cross/$2.ini" -Dlayers=core,time,sync -Dtests=enabled \
         -Doptimization=s -Ddebug=false "${@:3}"
     run_tests "$1"
+}
+
+# check_with_compiler FOLDER COMPILER [OPTION...]: builds and tests every layer with a compiler whose
+# programs run here, but which cannot use this system's libraries. It is given the kernel's headers.
+check_with_compiler() {
+    local kernel
+    kernel=$(realpath -m "$1/kernel")
+    mkdir -p "$kernel"
+    ln -sf /usr/include/{linux,asm-generic,"$(/usr/bin/gcc -print-multiarch)/asm"} "$kernel"
+    CC="$2 -idirafter $kernel" PKG_CONFIG_LIBDIR=$kernel PKG_CONFIG_PATH='' CMAKE=false \
+        build_strictly "$1" -Dtests=enabled -Ddebug=false --force-fallback-for=cmocka "${@:3}"
+    # These two suites examine sources and symbols with the system's own tools, as ./dev test has done.
+    run_tests "$1" --no-suite misuse --no-suite checks
 }
 
 # The compiler's helpers for integers and switch tables. Its others are for floating point,
