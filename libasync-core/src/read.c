@@ -68,8 +68,8 @@ static async_poll_t reader_shutdown(async_shutdown_t *shutdown, async_context_t 
     return forward(&shutdown->future, &shutdown->stream, cx);
 }
 
-static async_poll_t reader_close(async_stream_close_t *close, async_context_t *cx) {
-    return async_stream_close_inner(close, reader_of(close->stream)->inner_, cx);
+static async_poll_t reader_close(async_close_t *close, async_context_t *cx) {
+    return async_close_inner(close, reader_of(close->stream)->inner_, cx);
 }
 
 async_reader_t async_reader(async_stream_t *inner, void *buffer, size_t size) {

@@ -121,32 +121,3 @@ ASYNC_LEAF(async_shutdown_t, shutdown_poll, shutdown_drop);
 async_shutdown_t async_shutdown(async_stream_t *stream) {
     return ASYNC_NEW(async_shutdown_t, .stream = stream);
 }
-
-static async_poll_t close_poll(async_stream_close_t *self, async_context_t *cx) {
-    const async_stream_ops_t *ops = self->stream->ops;
-    if (ops && ops->close && ops->close(self, cx) == ASYNC_PENDING) return ASYNC_PENDING;
-    if (self->first_error_) self->error = self->first_error_;
-    if (self->error == ASYNC_EINPROGRESS) self->error = 0;
-    return ASYNC_READY;
-}
-
-static async_poll_t close_drop(async_stream_close_t *self, async_context_t *cx) {
-    self->dropped = true;
-    return close_poll(self, cx);
-}
-
-ASYNC_LEAF(async_stream_close_t, close_poll, close_drop);
-
-async_stream_close_t async_stream_close(async_stream_t *stream) {
-    return ASYNC_NEW(async_stream_close_t, .stream = stream);
-}
-
-async_poll_t async_stream_close_inner(async_stream_close_t *close, async_stream_t *inner,
-                                      async_context_t *cx) {
-    if (!close->first_error_ && close->error != ASYNC_EINPROGRESS)
-        close->first_error_ = close->error;
-    close->error = ASYNC_EINPROGRESS;
-    close->stream = inner;
-    __builtin_memset(close->state, 0, sizeof close->state);
-    return close_poll(close, cx);
-}

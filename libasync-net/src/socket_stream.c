@@ -110,10 +110,8 @@ static async_poll_t drop_shutdown(async_shutdown_t *shutdown, async_context_t *c
     return async__socket_drop(socket_of(shutdown->stream), &shutdown->future, &request, cx);
 }
 
-static async_poll_t poll_close(async_stream_close_t *close, async_context_t *cx) {
-    _Static_assert(sizeof(async__release_t) <= sizeof close->state, "a release fits in a close");
-    async__release_t *release = (void *)close->state;
-    close->error = async__socket_release(socket_of(close->stream), release, false, cx);
+static async_poll_t poll_close(async_close_t *close, async_context_t *cx) {
+    close->error = async__socket_release(socket_of(close->stream), &close->release_, false, cx);
     return close->error == ASYNC_EINPROGRESS ? ASYNC_PENDING : ASYNC_READY;
 }
 

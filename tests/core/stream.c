@@ -98,17 +98,17 @@ TEST(empty_and_unsupported_operations_answer_at_once) {
 /* A stream whose close takes two polls, unless it is dropped. */
 typedef struct {
     async_stream_t stream, *inner;
-    int error, closes;
+    int error, polls, closes;
     bool dropped;
 } layer_t;
 
-static async_poll_t layer_close(async_stream_close_t *close, async_context_t *cx) {
+static async_poll_t layer_close(async_close_t *close, async_context_t *cx) {
     layer_t *layer = ASYNC_CONTAINER_OF(close->stream, layer_t, stream);
-    if (close->state[0]++ == 0 && !close->dropped) return ASYNC_PENDING;
+    if (layer->polls++ == 0 && !async_close_is_dropped(close)) return ASYNC_PENDING;
     layer->closes++;
-    layer->dropped = close->dropped;
+    layer->dropped = async_close_is_dropped(close);
     close->error = layer->error;
-    return layer->inner ? async_stream_close_inner(close, layer->inner, cx) : ASYNC_READY;
+    return layer->inner ? async_close_inner(close, layer->inner, cx) : ASYNC_READY;
 }
 
 static const async_stream_ops_t layer_ops = {.close = layer_close};
@@ -118,7 +118,7 @@ TEST(a_close_reaches_the_bottom_and_reports_the_topmost_error) {
     layer_t bottom = {.stream = {&layer_ops}, .error = ASYNC_EPIPE};
     layer_t middle = {.stream = {&layer_ops}, .inner = &bottom.stream, .error = ASYNC_EEOF};
     async_reader_t top = async_reader(&middle.stream, NULL, 0);
-    async_stream_close_t close = async_stream_close(&top.stream);
+    async_close_t close = async_close(&top);
     assert_pending(close, &cx);
     assert_pending(close, &cx);
     assert_int_equal(bottom.closes, 0);
@@ -132,7 +132,7 @@ TEST(a_close_that_is_dropped_unpolled_still_closes) {
     async_context_t cx = async_context_noop();
     layer_t bottom = {.stream = {&layer_ops}};
     layer_t top = {.stream = {&layer_ops}, .inner = &bottom.stream};
-    async_stream_close_t close = async_stream_close(&top.stream);
+    async_close_t close = async_close(&top);
     assert_int_equal(async_future_drop(&close.future, &cx), ASYNC_READY);
     assert_int_equal(close.error, 0);
     assert_true(top.dropped && bottom.dropped);
@@ -141,9 +141,9 @@ TEST(a_close_that_is_dropped_unpolled_still_closes) {
 TEST(a_stream_with_nothing_to_close_closes_at_once) {
     async_context_t cx = async_context_noop();
     async_stream_t zeroed = {0}, plain = {&sink_ops};
-    async_stream_close_t close = async_stream_close(&zeroed);
+    async_close_t close = async_close(&zeroed);
     assert_ready(close, &cx, 0);
-    close = async_stream_close(&plain);
+    close = async_close(&plain);
     assert_ready(close, &cx, 0);
 }
 

@@ -105,7 +105,7 @@ SWEEP(close_through_a_layer) {
     connect_pair(&near, &far);
     put(&near, "last");
     async_reader_t layer = async_reader(&near.stream, buffer, sizeof buffer);
-    async_stream_close_t future = async_stream_close(&layer.stream);
+    async_close_t future = async_close(&layer.stream);
     EXPECT(sweep(future, NULL));
     expect_rest(&far.stream, "last", 4);
     close_and_wait(async_tcp_close(&far));

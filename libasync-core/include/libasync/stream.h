@@ -9,7 +9,7 @@
 #ifndef LIBASYNC_STREAM_H
 #define LIBASYNC_STREAM_H
 
-#include <libasync/future.h>
+#include <libasync/close.h>
 
 ASYNC__BEGIN_DECLS
 
@@ -96,36 +96,6 @@ typedef struct async_shutdown_t {
  */
 ASYNC__API ASYNC__MUST_USE async_shutdown_t async_shutdown(async_stream_t *stream);
 
-/** See async_stream_close(). */
-typedef struct async_stream_close_t {
-    ASYNC_FUTURE_VOID;
-    async_stream_t *stream; /**< What to close. */
-    bool dropped;           /**< The close was dropped, and must wait for no peer. */
-    int first_error_;
-    ASYNC__EXTENSION union {
-        /** The stream's own, to keep its progress in. It is zero at first, and aligned for an
-         * `int64_t`. */
-        unsigned char state[10 * sizeof(void *)];
-        int64_t align_;
-    };
-} async_stream_close_t;
-
-/**
- * Closes `stream` and, if it is a layer, all that lies under it, from any task. A layer first sends
- * on what it holds. Operations that wait on it fail with ASYNC_ECLOSED, and its memory is free once
- * this is Ready, even with an error. Closing a closed or zeroed stream succeeds.
- *
- * Dropped, even before its first poll: closes all the same, but gives up what a layer has not sent.
- */
-ASYNC__API ASYNC__MUST_USE async_stream_close_t async_stream_close(async_stream_t *stream);
-
-/**
- * Ends a layer's `close`: `return async_stream_close_inner(close, inner, cx);`. The later polls go
- * straight to `inner`. An `error` that the layer has set outranks that of `inner`.
- */
-ASYNC__API async_poll_t async_stream_close_inner(async_stream_close_t *close, async_stream_t *inner,
-                                                 async_context_t *cx);
-
 /**
  * What a stream implements. Each is the poll of the future that it is given, and sets that future's
  * `out` and `error` as a leaf would. Sizes are never 0. A stream that can be Ready without end
@@ -147,7 +117,7 @@ typedef struct async_stream_ops_t {
     /** Drops a flush that was Pending. NULL if there is nothing to undo. */
     async_poll_t (*drop_flush)(async_flush_t *flush, async_context_t *cx);
     /** Polls a close, and its drop too. NULL if there is nothing to close. */
-    async_poll_t (*close)(async_stream_close_t *close, async_context_t *cx);
+    async_poll_t (*close)(async_close_t *close, async_context_t *cx);
     ASYNC__SPARE(1)
 } async_stream_ops_t;
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /** @file
- * What every kind of socket shares: its options, and the future that closes it.
+ * What every kind of socket shares: its options and its life.
  *
  * A socket may be moved by copying until an operation on it is first polled. It then binds to that
  * task's reactor and stays put until it is closed. A zeroed socket counts as closed.
@@ -8,9 +8,8 @@
 #ifndef LIBASYNC_SOCKET_H
 #define LIBASYNC_SOCKET_H
 
-#include <libasync/future.h>
+#include <libasync/close.h>
 #include <libasync/internal/socket_state.h>
-#include <libasync/wait.h>
 
 ASYNC__BEGIN_DECLS
 
@@ -50,27 +49,7 @@ typedef struct async__socket_t {
     async__socket_state_t state;
     ASYNC__SPARE(2)
 } async__socket_t;
-
-/* The progress of taking a socket off its reactor. */
-typedef struct async__release_t {
-    async_waiter_t waiter;
-    int outcome; /* of the connect that it follows */
-    uint8_t stage;
-} async__release_t;
 /** @endcond */
-
-/**
- * Closes a socket, from any task. Operations that wait on it fail with ASYNC_ECLOSED, and the close
- * is Ready, usually at once, when none of them and no event refers to the socket. Its memory is
- * free then. Closing a closed socket succeeds; closing one that is being closed is ASYNC_EBUSY.
- *
- * Dropped, even before its first poll: closes the socket all the same.
- */
-typedef struct async_close_t {
-    ASYNC_FUTURE_VOID;
-    async__socket_t *socket_;
-    async__release_t release_;
-} async_close_t;
 
 ASYNC__END_DECLS
 
