@@ -91,6 +91,10 @@ TEST(workers_leave_signals_to_other_threads) {
 TEST(the_systems_refusal_of_a_thread_is_returned) {
     static async_pool_t pool;
     static async_pool_worker_t workers[2];
+#ifndef __GLIBC__
+    print_message("Not checked: musl caps the default stack at 8 MiB, which is not refused\n");
+    skip();
+#endif
     pthread_attr_t usual, impossible;
     assert_int_equal(pthread_getattr_default_np(&usual), 0);
     pthread_attr_init(&impossible);
