@@ -19,7 +19,10 @@ add_project_arguments(
   language: 'c',
 )
 # Asks the system's headers for everything that strict C11 hides.
-system_args = host_machine.system() == 'windows' ? ['-D_WIN32_WINNT=0x0A00'] : ['-D_GNU_SOURCE']
+system_args = ['-D_GNU_SOURCE']
+if host_machine.system() == 'windows'
+  system_args = ['-D_WIN32_WINNT=0x0A00', '-DWIN32_LEAN_AND_MEAN'] # which halves the time to compile
+endif
 
 fs = import('fs')
 assertion_args = get_option('assertions') ? ['-DASYNC__ASSERTIONS'] : []
