@@ -98,7 +98,8 @@ TEST(the_systems_refusal_of_a_thread_is_returned) {
     pthread_attr_t usual, impossible;
     assert_int_equal(pthread_getattr_default_np(&usual), 0);
     pthread_attr_init(&impossible);
-    assert_int_equal(pthread_attr_setstacksize(&impossible, SIZE_MAX / 4 + 1), 0);
+    size_t too_much = sizeof(size_t) > 4 ? SIZE_MAX / 4 + 1 : SIZE_MAX - 0xFFFFF;
+    assert_int_equal(pthread_attr_setstacksize(&impossible, too_much), 0);
     assert_int_equal(pthread_setattr_default_np(&impossible), 0);
     int error = async_pool_init(&pool, workers, 2, NULL);
     assert_int_equal(pthread_setattr_default_np(&usual), 0);
