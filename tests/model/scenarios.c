@@ -209,7 +209,7 @@ static void stealing_from_stuck_worker(void) {
 
 /* clang-format off */
 const model_scenario_t model_scenarios[] = {
-    {EXHAUSTIVE(unpark_against_park, 100), .weakened = {"parker_rouse", MODEL_EXCHANGE, MODEL_RELAXED}},
+    {EXHAUSTIVE(unpark_against_park, 100), .weakened = {"parker_unpark", MODEL_EXCHANGE, MODEL_RELAXED}},
     {EXHAUSTIVE(wake_against_park, 3), .weakened = {"async__unlock", MODEL_STORE, MODEL_RELAXED}},
     {RANDOM(wake_against_sleeping_worker, 3000), .weakened = {"inbox_link", MODEL_STORE, MODEL_RELEASE}},
     {EXHAUSTIVE(wake_against_completion, 2), .weakened = {"task_set_status", MODEL_STORE, MODEL_RELAXED}},
