@@ -100,7 +100,7 @@ static async_task_t *pop_finished(async_group_t *group) {
 }
 
 static async_poll_t group_poll(async_group_t *self, async_context_t *cx) {
-    async_waker_t spare = async__clone_and_lock(&self->lock_, &cx->waker);
+    async_waker_t spare = async__clone_and_lock(&self->lock_, cx->waker);
     bool idle = self->busy_ == 0;
     async__waiter_leave(&self->waiters_, &self->waiter_);
     if (idle) self->flags_ |= GROUP_CLOSED;
@@ -147,7 +147,7 @@ size_t async_group_length(async_group_t *group) {
 static async_poll_t next_poll(async_group_next_t *self, async_context_t *cx) {
     async_group_t *group = self->group_;
     if (!async_context_spend(cx)) return ASYNC_PENDING;
-    async_waker_t spare = async__clone_and_lock(&group->lock_, &cx->waker);
+    async_waker_t spare = async__clone_and_lock(&group->lock_, cx->waker);
     async__waiter_leave(&group->waiters_, &self->waiter_);
     self->out = pop_finished(group);
     bool done = true;

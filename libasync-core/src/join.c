@@ -91,7 +91,7 @@ static void many_start_next(async_join_many_t *self, uint32_t budget, async_cont
 
 /* Takes only the nodes that are queued now, so that a child which wakes itself waits its turn. */
 static void many_advance_woken(async_join_many_t *self, uint32_t budget, async_context_t *cx) {
-    async_waker_t spare = async__clone_and_lock(&self->lock_, &cx->waker);
+    async_waker_t spare = async__clone_and_lock(&self->lock_, cx->waker);
     async__waker_swap(&self->waker_, &spare);
     async_join_node_t *next = self->first_woken_;
     self->first_woken_ = NULL;

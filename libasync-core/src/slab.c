@@ -75,7 +75,7 @@ size_t async_slab_available(async_slab_t *slab) {
 static async_poll_t acquire_poll(async_slab_acquire_t *self, async_context_t *cx) {
     async_slab_t *slab = self->slab_;
     if (!async_context_spend(cx)) return ASYNC_PENDING;
-    async_waker_t spare = async__clone_and_lock(&slab->lock_, &cx->waker);
+    async_waker_t spare = async__clone_and_lock(&slab->lock_, cx->waker);
     self->out = async__waiter_take_wake(&self->waiter_) ? pop_slot(slab) : take_available(slab);
     if (!self->out) async__waiter_enqueue(&slab->waiters_, &self->waiter_, &spare);
     async__unlock_and_drop(&slab->lock_, &spare);

@@ -43,7 +43,7 @@ enum { JOIN_NEW, JOIN_WAITING };
 static int join_register(async_task_join_t *self, async_waker_t waker) {
     async_task_t *task = self->task_;
     int outcome = ASYNC_EINPROGRESS;
-    async_waker_t spare = async__clone_and_lock(&task->lock_, &waker);
+    async_waker_t spare = async__clone_and_lock(&task->lock_, waker);
     uint32_t status = task_status(task);
     if (!status_is_live(status)) {
         outcome = 0;

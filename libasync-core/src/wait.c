@@ -2,7 +2,7 @@
 #include <libasync/internal/wake.h>
 
 bool async_waker_slot_register(async_waker_slot_t *slot, async_waker_t waker) {
-    async_waker_t spare = async__clone_and_lock(&slot->lock_, &waker);
+    async_waker_t spare = async__clone_and_lock(&slot->lock_, waker);
     bool woken = slot->woken_;
     slot->woken_ = false;
     if (!woken) async__waker_swap(&slot->waker_, &spare);
@@ -32,7 +32,7 @@ bool async_waker_slot_is_waiting(async_waker_slot_t *slot) {
 
 bool async_wait_list_register(async_wait_list_t *list, async_waiter_t *waiter,
                               async_waker_t waker) {
-    async_waker_t spare = async__clone_and_lock(&list->lock_, &waker);
+    async_waker_t spare = async__clone_and_lock(&list->lock_, waker);
     bool woken = async__waiter_take_wake(waiter);
     if (!woken) list->length_ += !async__waiter_is_queued(waiter);
     async__end_poll(&list->lock_, woken, &list->waiters_, waiter, &spare);

@@ -115,7 +115,7 @@ int async__reactor_attach(async_reactor_t *reactor, async__socket_t *socket) {
 
 async_poll_t async__reactor_forget(async_reactor_t *reactor, async_waiter_t *waiter,
                                    async_context_t *cx) {
-    async_waker_t spare = async__clone_and_lock(&reactor->lock_, &cx->waker);
+    async_waker_t spare = async__clone_and_lock(&reactor->lock_, cx->waker);
     bool first = !async__waiter_is_queued(waiter);
     bool forgotten = async__waiter_take_wake(waiter) || !reactor->waiting_;
     if (forgotten) reactor->socket_count_--;

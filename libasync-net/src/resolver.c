@@ -83,7 +83,7 @@ static async_poll_t resolve_drop(async_resolve_t *self, async_context_t *cx) {
 /* Takes a slot or queues for one. Returns false if the resolver is closed. */
 static bool acquire(async_resolve_t *self, async_context_t *cx) {
     async_resolver_t *resolver = self->resolver_;
-    async_waker_t spare = async__clone_and_lock(&resolver->lock_, &cx->waker);
+    async_waker_t spare = async__clone_and_lock(&resolver->lock_, cx->waker);
     bool open = resolver->pool_ && !resolver->closed_;
     if (open) {
         resolver->users_ += self->future.step == RESOLVE_NEW;
@@ -113,7 +113,7 @@ static void submit(async_resolve_t *self) {
 }
 
 static int await_result(async_resolver_slot_t *slot, async_context_t *cx) {
-    async_waker_t spare = async__clone_and_lock(&slot->resolver_->lock_, &cx->waker);
+    async_waker_t spare = async__clone_and_lock(&slot->resolver_->lock_, cx->waker);
     int result = slot->result_;
     async__waker_swap(&slot->waker_, &spare);
     async__unlock_and_drop(&slot->resolver_->lock_, &spare);

@@ -126,7 +126,7 @@ static bool watch(async_token_wait_t *self, async_context_t *cx) {
     self->future.step = WAIT_QUEUED;
     self->registered_ = cx->waker;
 
-    async_waker_t spare = async__clone_and_lock(&token->lock_, &cx->waker);
+    async_waker_t spare = async__clone_and_lock(&token->lock_, cx->waker);
     bool live = !flag_is_set(token);
     if (live) async__waiter_enqueue(&token->waiters_, &self->waiter_, &spare);
     async__unlock_and_drop(&token->lock_, &spare);

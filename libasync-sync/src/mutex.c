@@ -79,10 +79,12 @@ void async_mutex_unlock(async_mutex_guard_t *guard) {
 ASYNC__NOINLINE static async_poll_t lock_wait(async_mutex_lock_t *self, async_context_t *cx) {
     async_mutex_t *mutex = self->mutex_;
     bool first = self->future.step == LOCK_NEW;
-    if (first) self->waiter_ = (async_waiter_t){0};
-    self->future.step = LOCK_WAITING;
+    if (first) {
+        self->waiter_ = (async_waiter_t){0};
+        self->future.step = LOCK_WAITING;
+    }
 
-    async_waker_t spare = async__clone_and_lock(&mutex->lock_, &cx->waker);
+    async_waker_t spare = async__clone_and_lock(&mutex->lock_, cx->waker);
     bool held = first ? take_or_contend(mutex) : async__waiter_take_wake(&self->waiter_);
     if (!held) async__waiter_enqueue(&mutex->waiters_, &self->waiter_, &spare);
     async__unlock_and_drop(&mutex->lock_, &spare);

@@ -43,7 +43,7 @@ static bool take_notification(async_notify_wait_t *self) {
 
 static void advance(async_notify_wait_t *self, async_waker_t waker) {
     async_notify_t *notify = self->notify_;
-    async_waker_t spare = async__clone_and_lock(&notify->lock_, &waker);
+    async_waker_t spare = async__clone_and_lock(&notify->lock_, waker);
     bool notified = take_notification(self);
     self->future.step = notified ? WAIT_NOTIFIED : WAIT_QUEUED;
     async__end_poll(&notify->lock_, notified, &notify->waiters_, &self->waiter_, &spare);

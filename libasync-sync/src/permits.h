@@ -73,7 +73,7 @@ static inline async_poll_t permits_poll(async_future_t *future, async__permit_re
     if (first && !async_context_spend(cx)) return ASYNC_PENDING;
     future->step = PERMITS_WAITING;
 
-    async_waker_t spare = async__clone_and_lock(&semaphore->lock_, &cx->waker);
+    async_waker_t spare = async__clone_and_lock(&semaphore->lock_, cx->waker);
     bool taken = first ? permits_take(semaphore, base, request->count) : permits_collect(request);
     return async__end_poll(&semaphore->lock_, taken, &semaphore->waiters_, &request->waiter,
                            &spare);

@@ -39,7 +39,7 @@ static async_poll_t submit(async_blocking_t *self, async_context_t *cx) {
 }
 
 static async_poll_t await_result(async_blocking_t *self, bool cancel, async_context_t *cx) {
-    async_waker_t spare = async__clone_and_lock(&self->lock_, &cx->waker);
+    async_waker_t spare = async__clone_and_lock(&self->lock_, cx->waker);
     int result = self->result_;
     if (result == ASYNC_EINPROGRESS && cancel && async__job_cancel(self->pool_, &self->job_))
         result = ASYNC_ECANCELED;

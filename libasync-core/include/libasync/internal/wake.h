@@ -9,7 +9,7 @@
  * it has to wait, and after the unlock drops the `spare`: that clone, or the waker it replaced. The
  * helpers at the end of this file keep these steps in order. A primitive's three parts read:
  *
- *     poll    async_waker_t spare = async__clone_and_lock(&lock, &cx->waker);
+ *     poll    async_waker_t spare = async__clone_and_lock(&lock, cx->waker);
  *             bool done = async__waiter_take_wake(&self->waiter) || can_go_on();
  *             return async__end_poll(&lock, done, &waiters, &self->waiter, &spare);
  *
@@ -187,8 +187,8 @@ static inline void async__wakes_flush(async__wakes_t *wakes) {
 
 /* Begins a poll that may wait. Returns the spare waker. */
 ASYNC__MUST_USE ASYNC__SECTION async_waker_t async__clone_and_lock(async__lock_t *lock,
-                                                                   const async_waker_t *waker) {
-    async_waker_t spare = async_waker_clone(*waker);
+                                                                   async_waker_t waker) {
+    async_waker_t spare = async_waker_clone(waker);
     async__lock(lock);
     return spare;
 }
