@@ -30,7 +30,7 @@ def main() -> int:
     by_source = {(build / command["file"]).resolve(): command for command in reversed(commands)}
     foreign = (build, Path("subprojects").resolve())
     sources = [source for source in by_source if not any(map(source.is_relative_to, foreign))]
-    sources.sort(key=lambda source: source.stat().st_size, reverse=True)  # the slowest first
+    sources.sort(key=os.path.getsize, reverse=True)  # the slowest first
     database = build / "tidy"
     database.mkdir(exist_ok=True)
     (database / "compile_commands.json").write_text(json.dumps(list(by_source.values())))
