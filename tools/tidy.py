@@ -22,7 +22,9 @@ def tidy(database: Path, source: Path) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path)
-    build = parser.parse_args().build.resolve()
+    parser.add_argument("only", type=Path, nargs="*", help="the folders or files to check")
+    args = parser.parse_args()
+    build = args.build.resolve()
 
     # A file that several programs share is listed for each, and would be checked that many times.
     # The first entry is kept: for a library file, the model check's comes later.
@@ -31,6 +33,8 @@ def main() -> int:
     foreign = (build, Path("subprojects").resolve())
     sources = [source for source in by_source if not any(map(source.is_relative_to, foreign))]
     sources.sort(key=os.path.getsize, reverse=True)  # the slowest first
+    if args.only:
+        sources = [s for s in sources if any(s.is_relative_to(p.resolve()) for p in args.only)]
     database = build / "tidy"
     database.mkdir(exist_ok=True)
     (database / "compile_commands.json").write_text(json.dumps(list(by_source.values())))

@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* The text of a dump. libasync-gdb.py prints the same from outside the process. */
-#include "current.h"
 #include "task.h"
 #include <libasync/coro.h>
 #include <libasync/futures.h>
 #include <libasync/internal/dump.h>
-
-#if ASYNC_HOSTED
-#include <stdio.h>
-#endif
+#include FORM_COUNTERS_H
+#include FORM_SYSTEM_H
 
 enum { LINE_SIZE = ASYNC_HOSTED ? 512 : 128, DEEPEST = 32 };
 
@@ -42,11 +39,10 @@ static void end_line(line_t *line) {
 void async__write_line(const async_writer_t *writer, char *line) {
     for (char *c = line; *c; c++)
         if ((unsigned char)*c < ' ' || *c == '\x7F') *c = '?';
-    if (writer && writer->line) writer->line(writer->data, line);
-#if ASYNC_HOSTED
+    if (writer && writer->line)
+        writer->line(writer->data, line);
     else
-        (void)fprintf(stderr, "%s\n", line);
-#endif
+        print_report("%s\n", line);
 }
 
 static bool is_live(const async_future_t *future) {
@@ -130,19 +126,7 @@ void async__dump_running(const async_writer_t *writer, size_t number,
     end_line(&line);
 }
 
-async_counters_t async_local_counters(async_local_t *local) {
-    async_counters_t counters = {0};
-#if ASYNC__BOARD
-    (void)local;
-#else
-    async__lock(&local->lock_);
-    counters.wakes = local->wakes_ + local->outside_wakes_;
-    async__unlock(&local->lock_);
-    counters.polls = local->polls_;
-    counters.parks = local->parks_;
-#endif
-    return counters;
-}
+async_counters_t async_local_counters(async_local_t *local) { return read_counters(local); }
 
 /* In both run queues, `state` is the spawn order above a bit that says that the task is queued. */
 void async_local_dump(async_local_t *local, const async_writer_t *writer) {
@@ -154,20 +138,15 @@ void async_local_dump(async_local_t *local, const async_writer_t *writer) {
         async_task_t *task = ASYNC_CONTAINER_OF(link, async_task_t, live_);
         uintptr_t word = async__load(&task->state, RELAXED);
         async__task_state_t state = word & 1 ? ASYNC__TASK_READY : ASYNC__TASK_WAITING;
-#if !ASYNC__BOARD
-        if (task == local->polling_) state = ASYNC__TASK_RUNNING;
-#endif
+        if (is_being_polled(local, task)) state = ASYNC__TASK_RUNNING;
         async__dump_task(writer, word >> 1, task, state);
     }
 }
 
 void async__dump_deadlock(const async_writer_t *writer) {
-#if ASYNC_HOSTED
-    if (!async__current || async__current->ops != &async__local_ops) return;
+    async_executor_t *current = current_executor();
+    if (!current || current->ops != &async__local_ops) return;
     char heading[] = "libasync: deadlock: every task waits, and nothing can wake one";
     async__write_line(writer, heading);
-    async_local_dump(ASYNC_CONTAINER_OF(async__current, async_local_t, executor), writer);
-#else
-    (void)writer;
-#endif
+    async_local_dump(ASYNC_CONTAINER_OF(current, async_local_t, executor), writer);
 }

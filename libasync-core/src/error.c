@@ -1,49 +1,7 @@
 /* SPDX-License-Identifier: MIT */
+#include "form.h"
 #include <libasync/error.h>
-
-#if ASYNC_HOSTED && defined(_WIN32)
-#include <windows.h>
-
-typedef struct {
-    int number;
-    char text[252];
-} description_t;
-
-static void fetch_description(description_t *description, int number) {
-    DWORD flags =
-        FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS | FORMAT_MESSAGE_MAX_WIDTH_MASK;
-    char *text = description->text;
-    DWORD length =
-        FormatMessageA(flags, NULL, (DWORD)number, 0, text, sizeof description->text, NULL);
-    while (length > 0 && (text[length - 1] == '.' || (unsigned char)text[length - 1] <= ' '))
-        text[--length] = '\0';
-    if (length > 0) description->number = number;
-}
-
-/* Windows only copies a text out, and ours are constant, so the first that are asked for are kept.
- */
-static const char *describe_os_error(int number) {
-    static SRWLOCK lock = SRWLOCK_INIT;
-    static description_t kept[64];
-    const char *text = NULL;
-    AcquireSRWLockExclusive(&lock);
-    size_t i = 0, count = sizeof kept / sizeof *kept;
-    while (i < count && kept[i].number && kept[i].number != number) i++;
-    if (i < count && !kept[i].number) fetch_description(&kept[i], number);
-    if (i < count && kept[i].number) text = kept[i].text;
-    ReleaseSRWLockExclusive(&lock);
-    return text ? text : "operating system error";
-}
-#elif ASYNC_HOSTED
-#include <string.h>
-
-static const char *describe_os_error(int number) { return strerror(number); }
-#else
-static const char *describe_os_error(int number) {
-    (void)number;
-    return "operating system error";
-}
-#endif
+#include FORM_SYSTEM_H
 
 static const char *const descriptions[] = {
     [0] = "success",
@@ -83,6 +41,11 @@ static const char *const descriptions[] = {
 
 int async_error_os_number(int error) {
     return error < ASYNC_EOS(0) && error > ASYNC_EUSER(0) ? ASYNC_EOS(0) - error : 0;
+}
+
+static const char *describe_os_error(int number) {
+    const char *text = async__os_error_text(number);
+    return text ? text : "operating system error";
 }
 
 const char *async_strerror(int error) {

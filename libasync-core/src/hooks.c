@@ -1,11 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The two process-wide hooks, and what happens without them. */
 #include "task.h"
-
-#if ASYNC_HOSTED
-#include <stdio.h>
-#include <stdlib.h>
-#endif
+#include FORM_SYSTEM_H
 
 static async_panic_hook_t *panic_hook;
 static async_unhandled_hook_t *unhandled_hook;
@@ -24,19 +20,12 @@ async_unhandled_hook_t *async_unhandled_set_hook(async_unhandled_hook_t *hook) {
 
 void async_panic(const char *file, int line, const char *message) {
     if (panic_hook) panic_hook(file, line, message);
-#if ASYNC_HOSTED
-    if (!panic_hook) (void)fprintf(stderr, "%s:%d: libasync panic: %s\n", file, line, message);
-    abort();
-#else
-    __builtin_trap();
-#endif
+    if (!panic_hook) print_report("%s:%d: libasync panic: %s\n", file, line, message);
+    stop_program();
 }
 
 void async__report_unhandled(const char *name, int error) {
     if (unhandled_hook) unhandled_hook(name, error);
-#if ASYNC_HOSTED
     if (!unhandled_hook)
-        (void)fprintf(stderr, "libasync: detached task %s failed: %s\n", name,
-                      async_strerror(error));
-#endif
+        print_report("libasync: detached task %s failed: %s\n", name, async_strerror(error));
 }

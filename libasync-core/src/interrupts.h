@@ -5,7 +5,7 @@
 
 #include <libasync/base.h>
 
-#if ASYNC_HOSTED || defined(__wasm__)
+#if ASYNC_HOSTED || defined(ASYNC__BOARD_ON_HOST) || defined(__wasm__)
 
 static inline uint32_t interrupts_mask(void) { return 0; }
 static inline void interrupts_restore(uint32_t saved) { (void)saved; }

@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* The two joins. They keep score the same way, and differ in how they find children to poll. */
+/* The two joins. They tally their children the same way, and differ in how they find children to
+ * poll. */
 #include "siblings.h"
 #include "tally.h"
 #include <libasync/internal/wake.h>
 #include <libasync/join.h>
 
-/* Polls or drops one child, as the score requires, and counts it if it ends. */
+/* Polls or drops one child, as the tally requires, and counts it if it ends. */
 static void tally_advance(async__tally_t *tally, async_future_t *child, uint32_t budget,
                           async_context_t *cx) {
     if (advance_sibling(child, tally->stopping, budget, cx) == ASYNC_READY)
@@ -14,7 +15,7 @@ static void tally_advance(async__tally_t *tally, async_future_t *child, uint32_t
 
 /* Advances every child that has not ended, and returns whether all have now. A child that was
  * finished before the join began is polled only to panic, so it is never skipped at first. */
-static bool join_sweep(async_join_t *self, uint32_t budget, async_context_t *cx) {
+static bool join_advance_all(async_join_t *self, uint32_t budget, async_context_t *cx) {
     bool first = self->future.step == 0;
     bool stopping = self->tally_.stopping;
     bool all_ended = true;
@@ -30,8 +31,8 @@ static bool join_sweep(async_join_t *self, uint32_t budget, async_context_t *cx)
 
 static async_poll_t join_poll(async_join_t *self, async_context_t *cx) {
     uint32_t budget = cx->budget;
-    bool all_ended = !self->tally_.stopping && join_sweep(self, budget, cx);
-    if (self->tally_.stopping) all_ended = join_sweep(self, budget, cx);
+    bool all_ended = !self->tally_.stopping && join_advance_all(self, budget, cx);
+    if (self->tally_.stopping) all_ended = join_advance_all(self, budget, cx);
     if (!all_ended) return ASYNC_PENDING;
     self->out = self->tally_.succeeded;
     return async_future_finish(&self->future, tally_result(&self->tally_, self->children_.count));

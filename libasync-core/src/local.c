@@ -2,17 +2,14 @@
 /* The local executor's calls, over one of two run queues.
  *
  * A queue supplies the executor's three operations, run_round() and step(), and answers
- * has_tasks(), has_ready(), first_live() and count_live(). begin_visit() precedes any run of tasks,
- * and after hasten_drivers() the next step runs the drivers.
+ * has_tasks(), has_ready(), first_live() and count_live(). prepare_to_run() precedes any run of
+ * tasks, and after make_drivers_due() the next step runs the drivers.
  */
-#include "current.h"
+#include "form.h"
 #include <libasync/internal/dump.h>
+#include FORM_SYSTEM_H
 
-#if ASYNC__BOARD
-#include "local_queue_small.h"
-#else
-#include "local_queue_fast.h"
-#endif
+#include FORM_RUN_QUEUE_H
 
 const async_executor_ops_t async__local_ops = {
     .wake = {.mark = local_mark}, .admit = local_admit, .retire = local_retire};
@@ -25,35 +22,35 @@ void async_local_init(async_local_t *local, async_park_t *park) {
 typedef struct {
     async_context_t cx;
     async_executor_t *outer;
-} visit_t;
+} run_scope_t;
 
-static ASYNC__INLINE_ON_BOARDS bool enter(async_local_t *local, visit_t *visit) {
+static ASYNC__INLINE_ON_BOARDS bool enter(async_local_t *local, run_scope_t *scope) {
     if (local->running_) return false;
     local->running_ = true;
-    visit->cx = (async_context_t){.timers = local->park_->timers, .reactor = local->park_->reactor};
-    visit->outer = swap_current(&local->executor);
-    begin_visit(local);
+    scope->cx = (async_context_t){.timers = local->park_->timers, .reactor = local->park_->reactor};
+    scope->outer = swap_current(&local->executor);
+    prepare_to_run(local);
     return true;
 }
 
-static int leave(async_local_t *local, const visit_t *visit, int result) {
-    swap_current(visit->outer);
+static int leave(async_local_t *local, const run_scope_t *scope, int result) {
+    swap_current(scope->outer);
     local->running_ = false;
     return result;
 }
 
 int async_local_round(async_local_t *local) {
-    visit_t visit;
-    if (!enter(local, &visit)) return ASYNC_EDEADLK;
-    run_round(local, &visit.cx);
-    return leave(local, &visit, 0);
+    run_scope_t scope;
+    if (!enter(local, &scope)) return ASYNC_EDEADLK;
+    run_round(local, &scope.cx);
+    return leave(local, &scope, 0);
 }
 
 int async_local_turn(async_local_t *local, int64_t timeout_ns) {
-    visit_t visit;
-    if (!enter(local, &visit)) return ASYNC_EDEADLK;
-    hasten_drivers(local);
-    return leave(local, &visit, step(local, &visit.cx, timeout_ns));
+    run_scope_t scope;
+    if (!enter(local, &scope)) return ASYNC_EDEADLK;
+    make_drivers_due(local);
+    return leave(local, &scope, step(local, &scope.cx, timeout_ns));
 }
 
 async__link_t *async__local_live(async_local_t *local, size_t *count) {
@@ -80,11 +77,11 @@ bool async_local_has_ready(async_local_t *local) {
 }
 
 int async_local_run(async_local_t *local) {
-    visit_t visit;
+    run_scope_t scope;
     int error = 0;
-    if (!enter(local, &visit)) return ASYNC_EDEADLK;
-    while (!error && has_tasks(local)) error = step(local, &visit.cx, ASYNC_FOREVER);
-    return leave(local, &visit, error);
+    if (!enter(local, &scope)) return ASYNC_EDEADLK;
+    while (!error && has_tasks(local)) error = step(local, &scope.cx, ASYNC_FOREVER);
+    return leave(local, &scope, error);
 }
 
 static int run_until_finished(async_local_t *local, async_context_t *cx, async_task_t *task) {
@@ -94,26 +91,26 @@ static int run_until_finished(async_local_t *local, async_context_t *cx, async_t
 }
 
 int async_local_block_on(async_local_t *local, async_future_t *future) {
-    visit_t visit;
+    run_scope_t scope;
     async_task_t task = {0};
-    if (!enter(local, &visit)) return ASYNC_EDEADLK;
+    if (!enter(local, &scope)) return ASYNC_EDEADLK;
     int error = async_spawn(&local->executor, &task, future);
-    if (error) return leave(local, &visit, error);
+    if (error) return leave(local, &scope, error);
 
-    error = run_until_finished(local, &visit.cx, &task);
+    error = run_until_finished(local, &scope.cx, &task);
     if (error) async_task_abort(&task);
     /* A park that keeps failing must not keep the drop from running. */
     while (!async_task_is_finished(&task)) {
-        run_round(local, &visit.cx);
-        if (run_until_finished(local, &visit.cx, &task) && !async_local_has_ready(local))
+        run_round(local, &scope.cx);
+        if (run_until_finished(local, &scope.cx, &task) && !async_local_has_ready(local))
             ASYNC_PANIC("block_on cannot drop its future: look for an await that nothing wakes");
     }
-    return leave(local, &visit, error ? error : future->error);
+    return leave(local, &scope, error ? error : future->error);
 }
 
 int async_local_close(async_local_t *local, int64_t timeout_ns) {
-    visit_t visit;
-    if (!enter(local, &visit)) return ASYNC_EDEADLK;
+    run_scope_t scope;
+    if (!enter(local, &scope)) return ASYNC_EDEADLK;
     async__lock(&local->lock_);
     local->closed_ = true;
     async__link_t *link = first_live(local);
@@ -122,14 +119,14 @@ int async_local_close(async_local_t *local, int64_t timeout_ns) {
 
     int64_t deadline_ns = async_time_add(async_park_now(local->park_), timeout_ns);
     int error = 0;
-    run_round(local, &visit.cx);
+    run_round(local, &scope.cx);
     while (!error && has_tasks(local)) {
         int64_t left_ns = deadline_ns == ASYNC_FOREVER
                               ? ASYNC_FOREVER
                               : async_time_add(deadline_ns, -async_park_now(local->park_));
-        error = step(local, &visit.cx, left_ns);
+        error = step(local, &scope.cx, left_ns);
         if (!error && left_ns <= 0 && has_tasks(local)) error = ASYNC_EBUSY;
     }
     if (!error) await_unparks(local);
-    return leave(local, &visit, error);
+    return leave(local, &scope, error);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Rousing a local executor that sleeps, for both of its run queues.
+/* Unparking a local executor that sleeps, for both of its run queues.
  *
  * `sleeping_` asks for an unpark. Whoever clears it owes one, and is counted in `unparking_` until
  * it has been delivered outside the lock; closing waits for that.

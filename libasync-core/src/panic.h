@@ -1,15 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* The text of the panics that every program links. A board pays for each letter in flash. */
+/* The text of the panics that every program links. A board pays for each letter in flash, so
+ * TERSE() gives it the shorter of two texts. */
 #ifndef LIBASYNC_PANIC_H
 #define LIBASYNC_PANIC_H
 
-#include <libasync/base.h>
-
-#if ASYNC__BOARD
-#define TERSE(in_full, on_boards) on_boards
-#else
-#define TERSE(in_full, on_boards) in_full
-#endif
+#include "form.h"
 
 #ifdef __FILE_NAME__
 #define PANIC_FILE TERSE(__FILE__, __FILE_NAME__)

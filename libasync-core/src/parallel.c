@@ -2,7 +2,7 @@
 /* The parallel join, and run-on, which is such a join of one.
  *
  * Each node is a future round one child, and runs as a task of the join's group. The nodes keep the
- * score and abort the group themselves, so the task that awaits the join is woken only at the end.
+ * tally and abort the group themselves, so the task that awaits the join is woken only at the end.
  * The lock guards the tally until the group has finished.
  */
 #include "siblings.h"

@@ -1,21 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /* The port's slow paths on an operating system. */
-#include "current.h"
+#include "hosted/system.h"
 
 #ifdef _WIN32
-#include <windows.h>
-
-static void yield_thread(void) { SwitchToThread(); }
-static void sleep_briefly(void) { Sleep(1); }
+#include "hosted/win32.h"
 #else
-#include <sched.h>
-#include <time.h>
-
-static void yield_thread(void) { sched_yield(); }
-static void sleep_briefly(void) { nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL); }
+#include "hosted/posix.h"
 #endif
 
-enum { FIRST_LOOK = 32, SPIN_ATTEMPTS = 96, YIELD_ATTEMPTS = 8 };
+enum { FIRST_READ = 32, SPIN_ATTEMPTS = 96, YIELD_ATTEMPTS = 8 };
 
 static void pause_processor(void) {
 #if defined(__x86_64__) || defined(__i386__)
@@ -36,10 +29,12 @@ void async__backoff(unsigned attempt) {
 }
 
 void async__lock_await_free(async__lock_t *lock) {
-    /* Each look takes the cache line from the holder, so the first comes only after a pause. */
-    for (unsigned attempt = 0; attempt < FIRST_LOOK || async__load(&lock->word, ACQUIRE); attempt++)
+    /* Each read takes the cache line from the holder, so the first comes only after a pause. */
+    for (unsigned attempt = 0; attempt < FIRST_READ || async__load(&lock->word, ACQUIRE); attempt++)
         async__backoff(attempt);
 }
+
+const char *async__os_error_text(int number) { return describe_os_error(number); }
 
 ASYNC__THREAD_LOCAL async_executor_t *async__current;
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* How every kind of join keeps score. */
+/* How every kind of join tallies the ends of its children. */
 #ifndef LIBASYNC_TALLY_H
 #define LIBASYNC_TALLY_H
 

@@ -26,13 +26,7 @@ static ASYNC__INLINE_ON_BOARDS int spawn(async_executor_t *executor, async_task_
     task->hooks_ = options->hooks;
     task->group_ = group;
     async__store(&task->state, 0, RELAXED);
-#if ASYNC__BOARD
-    task->end_ = NULL;
-    if (group || options->hooks || options->detached) task_needs_full_end(task);
-#else
-    async__store(&task->inbox_next_, NULL, RELAXED);
-    async__store(&task->lock_.word, 0, RELAXED);
-#endif
+    task_reset(task, group, options);
     task_set_status(task, TASK_SPAWNED | (group               ? TASK_GROUPED
                                           : options->detached ? TASK_DETACHED
                                                               : 0));
@@ -86,41 +80,12 @@ static inline bool task_end(async_task_t *task, bool just_ended) {
     return task_finish(task);
 }
 
-#if ASYNC__BOARD
-
 bool async__task_end(async_task_t *task, bool just_ended) {
-    async__unlock(&task->lock_);
+    task_begin_full_end(task);
     return task_end(task, just_ended);
 }
 
-bool async_task_run(async_task_t *task, async_context_t *cx) {
-    async_future_t *future = task->future;
-    bool running = !async_future_is_done(future);
-    if (running) {
-        task_lend_context(task, task->executor, task->executor->ops, cx);
-        /* A zeroed future is polled even so, for the panic. */
-        bool drop = (task_status(task) & TASK_ABORTED) && future->ops;
-        if (async__future_advance(future, cx, drop) == ASYNC_PENDING) return false;
-    }
-    async__lock(&task->lock_);
-    if (task->end_) return task->end_(task, running);
-    bool retired = task->executor->ops->retire(task->executor, task);
-    if (retired) task_set_status(task, task_status(task) | TASK_FINISHED);
-    async__unlock(&task->lock_);
-    return retired;
-}
-
-#else
-
-bool async__task_conclude(async_task_t *task, bool just_ended) {
-    return task_end(task, just_ended);
-}
-
-bool async_task_run(async_task_t *task, async_context_t *cx) {
-    return task_run(task, task->executor, task->executor->ops, cx);
-}
-
-#endif
+bool async_task_run(async_task_t *task, async_context_t *cx) { return task_run_any(task, cx); }
 
 async_waker_t async__task_mark_aborted(async_task_t *task) {
     async_waker_t after = async_waker_noop();

@@ -10,6 +10,7 @@
 #ifndef LIBASYNC_PRIVATE_TASK_H
 #define LIBASYNC_PRIVATE_TASK_H
 
+#include "form.h"
 #include <libasync/executor.h>
 #include <libasync/group.h>
 #include <libasync/internal/wake.h>
@@ -29,38 +30,6 @@ struct async__group_ops_t {
     int (*admit)(async_group_t *group, async_task_t *task, async_waker_t *after);
     bool (*finish)(async_group_t *group, async_task_t *task);
 };
-
-#if ASYNC__BOARD
-
-/* Whoever acts on a status passes through the critical section, which orders memory. */
-static ASYNC__INLINE_ON_BOARDS uint32_t task_status(const async_task_t *task) {
-    return async__load(&task->status_, RELAXED);
-}
-
-static ASYNC__INLINE_ON_BOARDS void task_set_status(async_task_t *task, uint32_t status) {
-    async__store(&task->status_, status, RELAXED);
-}
-
-/* Ends a task of any kind. It is called under the task's lock, and releases it. */
-bool async__task_end(async_task_t *task, bool just_ended);
-
-/* Call it on giving a task hooks, a group or a join, or on detaching it. Firmware that does none of
- * these does not link what they need when a task ends. */
-static inline void task_needs_full_end(async_task_t *task) { task->end_ = async__task_end; }
-
-#else
-
-static inline uint32_t task_status(const async_task_t *task) {
-    return async__load(&task->status_, ACQUIRE);
-}
-
-static inline void task_set_status(async_task_t *task, uint32_t status) {
-    async__store(&task->status_, status, RELEASE);
-}
-
-static inline void task_needs_full_end(async_task_t *task) { (void)task; }
-
-#endif
 
 static inline bool status_is_live(uint32_t status) {
     return (status & ~(uint32_t)(TASK_FLAGS & ~TASK_FINISHED)) == TASK_SPAWNED;
@@ -93,37 +62,10 @@ static inline void task_lend_context(async_task_t *task, async_executor_t *execu
     cx->budget = ASYNC_BUDGET;
 }
 
-#if !ASYNC__BOARD
+/* Ends a task of any kind, whose future is done. Returns false if it is still queued. */
+bool async__task_end(async_task_t *task, bool just_ended);
 
-/* Ends a task of any kind, whose future is done. */
-bool async__task_conclude(async_task_t *task, bool just_ended);
-
-/* async_task_run(), for an executor that knows its own `ops`. */
-static ASYNC__INLINE bool task_run(async_task_t *task, async_executor_t *executor,
-                                   const async_executor_ops_t *ops, async_context_t *cx) {
-    async_future_t *future = task->future;
-    if (ASYNC__UNLIKELY(async_future_is_done(future))) return async__task_conclude(task, false);
-    if (!future->ops) async__future_misused(future);
-    task_lend_context(task, executor, ops, cx);
-    if (ASYNC__UNLIKELY(task_status(task) & TASK_ABORTED)) {
-        if (async_future_drop(future, cx) == ASYNC_PENDING) return false;
-    } else {
-        if (future->ops->poll(future, cx) == ASYNC_PENDING) return false;
-        async__future_end(future, 0);
-    }
-
-    /* The usual end: no hook, no group, and a handle whose owner has yet to ask. */
-    if (task->hooks_ || (task_status(task) & (TASK_GROUPED | TASK_DETACHED)))
-        return async__task_conclude(task, true);
-    async__lock(&task->lock_);
-    bool plain = task_status(task) == TASK_SPAWNED && !task->join_;
-    bool retired = plain && ops->retire(executor, task);
-    if (retired) task_set_status(task, TASK_SPAWNED | TASK_FINISHED);
-    async__unlock(&task->lock_);
-    return plain ? retired : async__task_conclude(task, true);
-}
-
-#endif
+#include FORM_TASK_H
 
 /* Aborts, but leaves the second half of the wake to the caller. */
 async_waker_t async__task_mark_aborted(async_task_t *task);

@@ -32,22 +32,12 @@ void async_token_init(async_token_t *token, async_token_t *parent) {
     async__unlock(&parent->lock_);
 }
 
-/* On a board every lock is the one critical section, which the caller is already in. */
-static bool try_lock(async__lock_t *lock) {
-#if ASYNC_HOSTED
-    return async__try_lock(lock);
-#else
-    async__lock(lock);
-    return true;
-#endif
-}
-
 /* Locks `token`, and then its parent, if any, which it returns. */
 static async_token_t *lock_with_parent(async_token_t *token) {
     for (unsigned attempt = 0;; attempt++) {
         async__lock(&token->lock_);
         async_token_t *parent = token->parent_;
-        if (!parent || try_lock(&parent->lock_)) return parent;
+        if (!parent || async__try_lock_nested(&parent->lock_)) return parent;
         async__unlock(&token->lock_);
         async__backoff(attempt);
     }

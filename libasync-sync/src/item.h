@@ -11,15 +11,12 @@ static inline bool is_word(size_t size) {
 
 /* Copies a word with no call. A board may lack unaligned access, so there it checks first. */
 static ASYNC__INLINE void copy_item(void *to, const void *from, size_t size) {
-#if ASYNC_HOSTED
-    if (size == sizeof(uint64_t))
+    if (ASYNC_HOSTED && size == sizeof(uint64_t))
         __builtin_memcpy(to, from, sizeof(uint64_t));
-    else if (size == sizeof(uint32_t))
+    else if (ASYNC_HOSTED && size == sizeof(uint32_t))
         __builtin_memcpy(to, from, sizeof(uint32_t));
-#else
-    if (size == 4 && (((uintptr_t)to | (uintptr_t)from) & 3) == 0)
+    else if (!ASYNC_HOSTED && size == 4 && (((uintptr_t)to | (uintptr_t)from) & 3) == 0)
         __builtin_memcpy(__builtin_assume_aligned(to, 4), __builtin_assume_aligned(from, 4), 4);
-#endif
     else
         __builtin_memcpy(to, from, size);
 }

@@ -18,21 +18,7 @@ enum { LOCK_NEW, LOCK_WAITING };
 
 /* Changes the state if it is `from`, and returns what it was. */
 static ASYNC__INLINE uintptr_t transition(async_mutex_t *mutex, uintptr_t from, uintptr_t to) {
-#if ASYNC_HOSTED
-    if (async__alone()) {
-        uintptr_t state = async__load(&mutex->state_, RELAXED);
-        if (state == from) async__store(&mutex->state_, to, RELAXED);
-        return state;
-    }
-    (void)async__cas(&mutex->state_, &from, to, ACQ_REL, RELAXED);
-    return from;
-#else
-    uint32_t saved = async_critical_enter();
-    uintptr_t state = mutex->state_;
-    if (state == from) mutex->state_ = to;
-    async_critical_exit(saved);
-    return state;
-#endif
+    return async__compare_swap(&mutex->state_, from, to);
 }
 
 static inline bool take(async_mutex_t *mutex) { return transition(mutex, FREE, HELD) == FREE; }

@@ -48,9 +48,9 @@ void async__queue_insert(async__queue_t *queue, async__timer_t *timer) {
 
 void async__queue_remove(async__queue_t *queue, async__timer_t *timer) {
     (void)queue;
-    async__timer_t *heir = meld_all(timer->child);
-    if (heir) attach(&heir->sibling, timer->sibling);
-    attach(timer->back, heir ? heir : timer->sibling);
+    async__timer_t *subtree = meld_all(timer->child);
+    if (subtree) attach(&subtree->sibling, timer->sibling);
+    attach(timer->back, subtree ? subtree : timer->sibling);
     timer->back = NULL;
 }
 

@@ -86,9 +86,9 @@ void async__queue_insert(async__queue_t *queue, async__timer_t *timer) {
 
 void async__queue_remove(async__queue_t *queue, async__timer_t *timer) {
     async__link_t *head = timer->link.next;
-    bool was_alone = head == timer->link.prev;
+    bool was_only = head == timer->link.prev;
     ring_unlink(&timer->link);
-    if (!was_alone || head == &queue->due) return;
+    if (!was_only || head == &queue->due) return;
     size_t bucket = (size_t)(head - queue->buckets);
     queue->occupied[bucket / SLOTS] &= ~bit(bucket % SLOTS);
 }
@@ -113,12 +113,12 @@ void async__queue_advance(async__queue_t *queue, int64_t now_ns) {
 
     queue->occupied[top] &= ~bit(slot);
     async__link_t *entered = &queue->buckets[top * SLOTS + slot];
-    /* Each step misses the cache, so a scout fetches the far half meanwhile, from the other end. */
-    async__link_t *scout = entered->prev;
+    /* Each step misses the cache, so the far half is prefetched meanwhile, from the other end. */
+    async__link_t *ahead = entered->prev;
     for (async__link_t *link = entered->next, *next; link != entered; link = next) {
         next = link->next;
-        scout = scout && scout != link && scout != next ? scout->prev : NULL;
-        __builtin_prefetch(scout);
+        ahead = ahead && ahead != link && ahead != next ? ahead->prev : NULL;
+        __builtin_prefetch(ahead);
         __builtin_prefetch((void *)timer_of(link)->waker.tag, 1, 1); /* most often its task */
         async__queue_insert(queue, timer_of(link));
     }

@@ -1,13 +1,19 @@
 /* SPDX-License-Identifier: MIT */
-/* The timer queue and its park.
- *
- * On a shared queue the lock guards the queue, its count and the timers in it. The clock, an unpark
- * and the second half of a wake are called outside it. `asleep_until_ns_` is when the parked thread
- * will wake for a timer, or AWAKE; whoever arms an earlier timer resets it and owes the unpark.
- */
+/* The timer queue and its park. "The lock" is that of a shared queue: see hosted/sharing.h. */
 #include "timers.h"
 #include "queue.h"
 #include <libasync/internal/wake.h>
+
+static void enqueue(async_timers_t *timers, async__timer_t *timer, int64_t deadline_ns);
+static void dequeue(async_timers_t *timers, async__timer_t *timer);
+static int64_t read_clock(async_timers_t *timers);
+
+#if ASYNC_HOSTED
+#include "hosted/batching.h"
+#include "hosted/sharing.h"
+#else
+#include "bare/timers.h"
+#endif
 
 static void enqueue(async_timers_t *timers, async__timer_t *timer, int64_t deadline_ns) {
     timer->deadline_ns = deadline_ns;
@@ -16,137 +22,12 @@ static void enqueue(async_timers_t *timers, async__timer_t *timer, int64_t deadl
     timers->count_++;
 }
 
-/* A deferred timer's deadline is its position in `deferred_`, from 1, negated. */
-static bool is_deferred(const async__timer_t *timer) {
-    return ASYNC_HOSTED && timer->deadline_ns < 0;
-}
-
 static void dequeue(async_timers_t *timers, async__timer_t *timer) {
-#if ASYNC_HOSTED
-    if (is_deferred(timer)) {
-        timers->deferred_[-timer->deadline_ns - 1].timer = NULL;
-        timer->deadline_ns = 0;
-        timers->count_ -= !timer_is_queued(timer);
-    }
-#endif
+    withdraw_deferred(timers, timer);
     if (!timer_is_queued(timer)) return;
     async__queue_remove(&timers->queue_, timer);
     timers->count_--;
 }
-
-static int64_t observe(async_timers_t *timers);
-
-#if ASYNC_HOSTED
-
-enum { AWAKE = 0, CROWD = 64, SLACK_NS = 1000000 };
-
-void async_timers_share(async_timers_t *timers) {
-    timers->shared_ = true;
-    timers->batched_ = false;
-}
-
-void async_timers_batch_clock_reads(async_timers_t *timers) {
-    timers->batched_ = timers->inner_ && !timers->shared_;
-}
-
-static void lock(async_timers_t *timers) {
-    if (timers->shared_) async__lock(&timers->lock_);
-}
-
-static void unlock(async_timers_t *timers) {
-    if (timers->shared_) async__unlock(&timers->lock_);
-}
-
-/* Unlocks, having armed a timer, and rouses a thread that would sleep through it. */
-static void unlock_armed(async_timers_t *timers, int64_t deadline_ns) {
-    if (!timers->shared_) return;
-    bool too_late = deadline_ns < timers->asleep_until_ns_;
-    if (too_late) timers->asleep_until_ns_ = AWAKE;
-    async__unlock(&timers->lock_);
-    if (too_late) async_park_unpark(timers->inner_);
-}
-
-static void note_asleep(async_timers_t *timers, int64_t now_ns, int64_t timeout_ns) {
-    timers->asleep_until_ns_ = async_time_add(now_ns, timeout_ns);
-}
-
-static void note_awake(async_timers_t *timers) { timers->asleep_until_ns_ = AWAKE; }
-
-/* Leaves a duration to be stamped later, if the queue batches. Returns whether it did. A timer that
- * is being moved stays in the wheel meanwhile, since its new deadline often falls in the same
- * bucket. */
-static bool defer(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
-                  int64_t time_ns) {
-    if (!timers->batched_ || kind != TIME_DURATION || time_ns <= 0 || time_ns == ASYNC_FOREVER)
-        return false;
-    bool stays = timer_is_queued(timer) && timer->deadline_ns > timers->queue_.now_ns;
-    if (!stays) {
-        dequeue(timers, timer);
-        timers->count_++;
-    }
-    timers->deferred_[timers->deferred_count_] =
-        (async__deferred_t){timer, time_ns, stays ? timer->deadline_ns : 0};
-    timer->deadline_ns = -(int64_t)++timers->deferred_count_;
-    if (timers->deferred_count_ == ASYNC__DEFERRED_LIMIT) observe(timers);
-    return true;
-}
-
-/* Starts the deferred durations at `now_ns`, which was read after the last of them was armed. It
- * comes before any advance or search of the wheel, which must not meet a deferred timer. */
-static void stamp(async_timers_t *timers, int64_t now_ns) {
-    for (uint32_t i = 0; i < timers->deferred_count_; i++) {
-        async__deferred_t entry = timers->deferred_[i];
-        if (!entry.timer) continue;
-        int64_t deadline_ns = async_time_add(now_ns, entry.duration_ns);
-        entry.timer->deadline_ns = deadline_ns;
-        if (entry.was_ns) {
-            if (deadline_ns != ASYNC_FOREVER &&
-                async__queue_same_place(&timers->queue_, entry.was_ns, deadline_ns))
-                continue;
-            async__queue_remove(&timers->queue_, entry.timer);
-        }
-        timers->count_--;
-        enqueue(timers, entry.timer, deadline_ns);
-    }
-    timers->deferred_count_ = 0;
-}
-
-/* Waking costs far more than firing, so a queue that batches sleeps through the rest of a
- * millisecond in which a crowd has fired. Returns how long that is, up to `timeout_ns`, or 0. */
-static int64_t rest_ns(async_timers_t *timers, int64_t timeout_ns) {
-    if (timers->recently_fired_ < CROWD) return 0;
-    int64_t left_ns = SLACK_NS - (observe(timers) - timers->recent_ns_);
-    if (left_ns > 0) return left_ns < timeout_ns ? left_ns : timeout_ns;
-    timers->recently_fired_ = 0;
-    return 0;
-}
-
-static void note_fired(async_timers_t *timers, size_t fired) {
-    if (!timers->batched_ || fired == 0) return;
-    if (timers->queue_.now_ns - timers->recent_ns_ >= SLACK_NS) {
-        timers->recent_ns_ = timers->queue_.now_ns;
-        timers->recently_fired_ = 0;
-    }
-    if (timers->recently_fired_ < CROWD)
-        timers->recently_fired_ += fired < CROWD ? (uint32_t)fired : CROWD;
-}
-
-static bool needs_stamp(const async_timers_t *timers) { return timers->deferred_count_ > 0; }
-
-#else
-
-#define lock(timers) ((void)0)
-#define unlock(timers) ((void)0)
-#define unlock_armed(timers, deadline_ns) ((void)0)
-#define note_asleep(timers, now_ns, timeout_ns) ((void)0)
-#define note_awake(timers) ((void)0)
-#define defer(timers, timer, kind, time_ns) false
-#define stamp(timers, now_ns) ((void)0)
-#define needs_stamp(timers) false
-#define rest_ns(timers, timeout_ns) 0
-#define note_fired(timers, fired) ((void)0)
-
-#endif
 
 int64_t async_timers_now(async_timers_t *timers) {
     int64_t now_ns = timers->inner_ ? async_park_now(timers->inner_) : 0;
@@ -242,19 +123,19 @@ static size_t fire(async_timers_t *timers, int64_t now_ns) {
 }
 
 /* Reads the clock, and gives every timer its deadline. */
-static int64_t observe(async_timers_t *timers) {
+static int64_t read_clock(async_timers_t *timers) {
     int64_t now_ns = async_timers_now(timers);
-    if (needs_stamp(timers)) stamp(timers, now_ns);
+    if (has_deferred(timers)) start_deferred(timers, now_ns);
     return now_ns;
 }
 
 size_t async_timers_advance(async_timers_t *timers, int64_t now_ns) {
-    if (needs_stamp(timers)) observe(timers);
+    if (has_deferred(timers)) read_clock(timers);
     return fire(timers, now_ns);
 }
 
 int64_t async_timers_next_deadline(async_timers_t *timers) {
-    if (needs_stamp(timers)) observe(timers);
+    if (has_deferred(timers)) read_clock(timers);
     lock(timers);
     int64_t deadline_ns = async__queue_earliest(&timers->queue_);
     unlock(timers);
@@ -269,7 +150,7 @@ static int64_t time_to_next(const async_timers_t *timers, int64_t now_ns) {
 }
 
 int64_t async_timers_park_timeout(async_timers_t *timers) {
-    int64_t now_ns = observe(timers);
+    int64_t now_ns = read_clock(timers);
     lock(timers);
     int64_t timeout_ns = time_to_next(timers, now_ns);
     unlock(timers);
@@ -283,9 +164,9 @@ static async_timers_t *timers_of(async_park_t *park) {
 /* Cuts `timeout_ns` short at the next timer, and returns 0 if one has fired. */
 static int64_t prepare_to_sleep(async_timers_t *timers, int64_t timeout_ns) {
     bool empty = async_timers_count(timers) == 0;
-    int64_t resting_ns = empty ? 0 : rest_ns(timers, timeout_ns);
-    if (resting_ns > 0) return resting_ns;
-    if (!empty && fire(timers, observe(timers)) > 0) return 0;
+    int64_t delay_ns = empty ? 0 : coalescing_ns(timers, timeout_ns);
+    if (delay_ns > 0) return delay_ns;
+    if (!empty && fire(timers, read_clock(timers)) > 0) return 0;
     lock(timers);
     int64_t now_ns = timers->queue_.now_ns;
     /* With a timer from another thread since the count, `now_ns` is stale. */
@@ -304,7 +185,7 @@ static int timers_park(async_park_t *park, int64_t timeout_ns) {
     note_awake(timers);
     bool empty = timers->count_ == 0;
     unlock(timers);
-    if (!empty) fire(timers, observe(timers));
+    if (!empty) fire(timers, read_clock(timers));
     return error;
 }
 

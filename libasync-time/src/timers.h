@@ -2,7 +2,7 @@
 /* What a sleep does to its queue. Each call takes the lock of a shared queue itself.
  *
  * A timer is waiting while it is queued, or while its deadline is ASYNC_FOREVER, which is never
- * queued. One that is deferred holds its duration, negated, in place of a deadline.
+ * queued. One that is deferred is waiting too: see hosted/batching.h.
  */
 #ifndef LIBASYNC_SRC_TIMERS_H
 #define LIBASYNC_SRC_TIMERS_H

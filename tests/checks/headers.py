@@ -13,6 +13,9 @@ from toolchain import CC, WARNINGS, failure_of, finish, flags_of, headers_in, in
 
 FREESTANDING = {"limits.h", "stdalign.h", "stdarg.h", "stdbool.h", "stddef.h", "stdint.h"}
 
+# A header in one of these folders is a part of another, which picks it by the target.
+FORMS = {"hosted", "bare", "fast", "small"}
+
 
 def foreign_includes(include: Path, flags: list[str]) -> Iterator[str]:
     folders = [include, *(Path(flag[2:]) for flag in flags if flag.startswith("-I"))]
@@ -31,6 +34,8 @@ def compile_failures(include: Path, flags: list[str], cxx: list[str]) -> Iterato
     with tempfile.TemporaryDirectory() as scratch:
         sources = []
         for header in headers_in(include):
+            if Path(header).parent.name in FORMS:
+                continue
             source = Path(scratch, header.replace("/", "-") + ".c")
             # Twice, to try the guard; and ISO C forbids an empty file.
             source.write_text(f"#include <{header}>\n" * 2 + "extern int not_empty;\n")

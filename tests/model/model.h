@@ -88,7 +88,7 @@ void model_fail(const char *file, int line, const char *message);
         *(expected) == wanted_;                                                      \
     })
 
-#define async__alone() false
+#define async__single_threaded() false
 
 /* Relacy's threads are fibres, so this section is swapped as they take turns. */
 #define ASYNC__THREAD_LOCAL __attribute__((section("model_locals")))

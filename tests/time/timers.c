@@ -219,7 +219,7 @@ static int wake_ups_for(size_t count) {
 }
 #endif
 
-TEST(only_a_crowd_of_timers_shares_its_wake_ups) {
+TEST(only_a_burst_of_timers_shares_its_wake_ups) {
 #if ASYNC_HOSTED
     assert_int_equal(wake_ups_for(64), 64);
     assert_in_range(wake_ups_for(1000), 65, 700);
@@ -259,7 +259,7 @@ int main(void) {
         cmocka_unit_test(a_waker_may_use_the_queue),
         cmocka_unit_test(batched_resets_and_drops_agree_with_a_model),
         cmocka_unit_test(batched_durations_share_one_later_reading),
-        cmocka_unit_test(only_a_crowd_of_timers_shares_its_wake_ups),
+        cmocka_unit_test(only_a_burst_of_timers_shares_its_wake_ups),
         cmocka_unit_test(the_virtual_clock_jumps_unless_unparked),
         cmocka_unit_test(waiting_for_ever_is_a_deadlock),
     };

@@ -17,14 +17,15 @@
 #define ASYNC_VERSION_PATCH 0 /**< Its third. */
 
 /** 1 on a target with an operating system and threads; 0 on bare metal and WebAssembly. */
-#if defined(__unix__) || defined(__APPLE__) || defined(_WIN32)
+#if (defined(__unix__) || defined(__APPLE__) || defined(_WIN32)) && !defined(ASYNC__BOARD_ON_HOST)
 #define ASYNC_HOSTED 1
 #else
 #define ASYNC_HOSTED 0
 #endif
 
 /** @cond PRIVATE */
-/* 1 on bare metal, where small code comes before fast code. */
+/* 1 on bare metal, where small code comes before fast code. The project's checks define
+ * ASYNC__BOARD_ON_HOST to get that form on a host, where sanitizers run. */
 #if ASYNC_HOSTED || defined(__wasm__)
 #define ASYNC__BOARD 0
 #else

@@ -114,12 +114,6 @@ static ASYNC__INLINE async_poll_t async__future_end(async_future_t *future, int 
     future->step = ASYNC__STEP_DONE;
     return ASYNC_READY;
 }
-
-#if ASYNC__BOARD
-/* A drop or a poll. Boards keep one copy of them, where hosts inline both. */
-ASYNC__API async_poll_t async__future_advance(async_future_t *future, async_context_t *cx,
-                                              bool drop);
-#endif
 /** @endcond */
 
 /** The first members of a future that yields a `type`: `future`, `error` and `out`. */
@@ -172,16 +166,19 @@ static inline bool async_future_succeeded(const async_future_t *future) {
 /** async_future_succeeded() for a pointer to any future type: whether `out` is the owner's. */
 #define async_succeeded(slot) async_future_succeeded(&(slot)->future)
 
+/**
+ * Cancels `future`. If this is Pending, call it again when woken, and never poll again. It is
+ * allowed on a future that is zeroed, unpolled or finished. Afterwards `error` is ASYNC_ECANCELED,
+ * or the operation's own result if the drop came too late.
+ */
+static inline async_poll_t async_future_drop(async_future_t *future, async_context_t *cx);
+
 /** @cond PRIVATE */
-static ASYNC__INLINE async_poll_t async__future_poll(async_future_t *future, async_context_t *cx) {
 #if ASYNC__BOARD
-    return async__future_advance(future, cx, false);
+#include <libasync/internal/small/future.h>
 #else
-    if (!future->ops || async_future_is_done(future)) async__future_misused(future);
-    if (future->ops->poll(ASYNC__OPAQUE(future), cx) == ASYNC_PENDING) return ASYNC_PENDING;
-    return async__future_end(future, 0);
+#include <libasync/internal/fast/future.h>
 #endif
-}
 /** @endcond */
 
 /** Advances `future`. Polling one that is zeroed or finished panics. */
@@ -193,25 +190,6 @@ static inline async_poll_t async_future_poll(async_future_t *future, async_conte
 /* Calls are always inlined. The function is not: GCC at -O1 refuses a pointer to such a one. */
 #define async_future_poll(...) async__future_poll(__VA_ARGS__)
 /** @endcond */
-
-/**
- * Cancels `future`. If this is Pending, call it again when woken, and never poll again. It is
- * allowed on a future that is zeroed, unpolled or finished. Afterwards `error` is ASYNC_ECANCELED,
- * or the operation's own result if the drop came too late.
- */
-static inline async_poll_t async_future_drop(async_future_t *future, async_context_t *cx) {
-#if ASYNC__BOARD
-    return async__future_advance(future, cx, true);
-#else
-    if (async_future_is_done(future)) return ASYNC_READY;
-    if (!future->ops) {
-        future->error = ASYNC_ECANCELED;
-        return ASYNC_READY;
-    }
-    if (future->ops->drop(ASYNC__OPAQUE(future), cx) == ASYNC_PENDING) return ASYNC_PENDING;
-    return async__future_end(future, ASYNC_ECANCELED);
-#endif
-}
 
 /**
  * For a leaf's poll or drop: `return async_future_finish(&self->future, code);`. A positive code

@@ -38,7 +38,7 @@ typedef struct async_local_t {
     size_t live_count_;
     uintptr_t last_order_, lowest_, highest_;
     size_t descents_, since_drivers_, polls_, wakes_, parks_;
-    bool running_, mailed_;
+    bool running_, woken_remotely_;
     uint8_t spin_penalty_, spins_to_skip_;
     /* Shared, under the lock. */
     async__lock_t lock_;

@@ -9,7 +9,7 @@
 
 ASYNC__BEGIN_DECLS
 
-/** A way to sleep and be roused. Embed it in the struct that implements it. */
+/** A way to sleep and be unparked. Embed it in the struct that implements it. */
 typedef struct async_park_t async_park_t;
 
 /** What a park implements. */
@@ -26,7 +26,7 @@ typedef struct async_park_ops_t {
     void (*unpark)(async_park_t *park);
 } async_park_ops_t;
 
-/** A way to sleep and be roused, with the drivers that it runs. */
+/** A way to sleep and be unparked, with the drivers that it runs. */
 struct async_park_t {
     const async_park_ops_t *ops; /**< The implementation. */
     async_timers_t *timers;      /**< For the contexts of the executor that uses it, or NULL. */
@@ -59,7 +59,7 @@ typedef struct async_board_t {
     void (*sleep)(int64_t timeout_ns);
 } async_board_t;
 
-/** A tickless park for a single-core board, which only an interrupt can rouse. */
+/** A tickless park for a single-core board, which only an interrupt can unpark. */
 typedef struct async_board_park_t {
     async_park_t park; /**< Give this to an executor or a timer queue. */
     const async_board_t *board_;

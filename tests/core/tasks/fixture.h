@@ -142,9 +142,9 @@ static inline int fake_park(async_park_t *park, int64_t timeout_ns) {
     self->parks++;
     self->timeout_ns = timeout_ns;
     if (self->driver) self->driver();
-    bool roused = self->unparked || self->driver;
+    bool woken = self->unparked || self->driver;
     self->unparked = false;
-    if (self->error || roused) return self->error;
+    if (self->error || woken) return self->error;
     if (timeout_ns == ASYNC_FOREVER) return ASYNC_ESTALLED;
     self->now_ns += timeout_ns;
     return 0;

@@ -28,7 +28,7 @@ typedef struct {
     async_local_t local;
     async_park_t park;
     pthread_mutex_t mutex;
-    pthread_cond_t roused;
+    pthread_cond_t wakeup;
     bool unparked;
 } runner_t;
 
@@ -41,7 +41,7 @@ static inline int runner_park(async_park_t *park, int64_t timeout_ns) {
     runner_t *self = ASYNC_CONTAINER_OF(park, runner_t, park);
     if (timeout_ns == 0) return 0;
     pthread_mutex_lock(&self->mutex);
-    while (!self->unparked) pthread_cond_wait(&self->roused, &self->mutex);
+    while (!self->unparked) pthread_cond_wait(&self->wakeup, &self->mutex);
     self->unparked = false;
     pthread_mutex_unlock(&self->mutex);
     return 0;
@@ -53,7 +53,7 @@ static inline void runner_unpark(async_park_t *park) {
     pthread_mutex_lock(&self->mutex);
     self->unparked = true;
     pthread_mutex_unlock(&self->mutex);
-    pthread_cond_signal(&self->roused);
+    pthread_cond_signal(&self->wakeup);
 }
 
 static inline runner_t *runner_new(void) {
@@ -61,7 +61,7 @@ static inline runner_t *runner_new(void) {
     runner_t *self = allocate(sizeof *self);
     self->park.ops = &ops;
     pthread_mutex_init(&self->mutex, NULL);
-    pthread_cond_init(&self->roused, NULL);
+    pthread_cond_init(&self->wakeup, NULL);
     async_local_init(&self->local, &self->park);
     return self;
 }
@@ -69,7 +69,7 @@ static inline runner_t *runner_new(void) {
 static inline void runner_free(runner_t *self) {
     CHECK(async_local_close(&self->local, ASYNC_FOREVER) == 0);
     pthread_mutex_destroy(&self->mutex);
-    pthread_cond_destroy(&self->roused);
+    pthread_cond_destroy(&self->wakeup);
     free(self);
 }
 

@@ -45,25 +45,11 @@ static inline void async__frame_exit(async_future_t *future, int error) {
     future->step = ASYNC__STEP_EXIT;
 }
 
-/* Advances the awaited child. Ready means that the body may go on. */
+/* ASYNC__FRAME_RESUME advances the awaited child. Ready means that the body may go on. */
 #if ASYNC__BOARD
-ASYNC__API async_poll_t async__frame_resume(async_future_t *future, async_context_t *cx);
-#define ASYNC__FRAME_RESUME(future, cx, awaiting) async__frame_resume(future, cx)
+#include <libasync/internal/small/coro.h>
 #else
-static ASYNC__INLINE async_poll_t async__frame_resume(const async_future_t *future,
-                                                      async_context_t *cx,
-                                                      async_future_t **awaiting) {
-    async_future_t *child = *awaiting;
-    if (!child) return ASYNC_READY;
-    if (future->step & ASYNC__STEP_DROPPING) {
-        if (async_future_drop(child, cx) == ASYNC_PENDING) return ASYNC_PENDING;
-    } else if (async_future_poll(child, cx) == ASYNC_PENDING) {
-        return ASYNC_PENDING;
-    }
-    *awaiting = NULL;
-    return ASYNC_READY;
-}
-#define ASYNC__FRAME_RESUME async__frame_resume
+#include <libasync/internal/fast/coro.h>
 #endif
 
 ASYNC__API async_poll_t async__frame_drop(async_future_t *future, async_context_t *cx);

@@ -7,11 +7,11 @@
  *
  * On a board every lock is the critical section, so entering that is taking the executor's lock.
  */
-#ifndef LIBASYNC_LOCAL_QUEUE_SMALL_H
-#define LIBASYNC_LOCAL_QUEUE_SMALL_H
+#ifndef LIBASYNC_SMALL_RUN_QUEUE_H
+#define LIBASYNC_SMALL_RUN_QUEUE_H
 
-#include "local_unpark.h"
-#include "task.h"
+#include "../local_unpark.h"
+#include "../task.h"
 
 enum { QUEUED = 1, ORDER_STEP = 2 };
 
@@ -101,9 +101,9 @@ static ASYNC__INLINE_ON_BOARDS int step(async_local_t *local, async_context_t *c
     return error;
 }
 
-static void begin_visit(async_local_t *local) { (void)local; }
+static void prepare_to_run(async_local_t *local) { (void)local; }
 
-static void hasten_drivers(async_local_t *local) { (void)local; }
+static void make_drivers_due(async_local_t *local) { (void)local; }
 
 static bool has_tasks(async_local_t *local) {
     return async__load(&local->live_.next, RELAXED) != NULL;

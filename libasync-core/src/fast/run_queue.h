@@ -8,13 +8,12 @@
  * thread has seen the task. `inbox_next_` is non-NULL while it is in the inbox, where the last task
  * points to itself.
  */
-#ifndef LIBASYNC_LOCAL_QUEUE_FAST_H
-#define LIBASYNC_LOCAL_QUEUE_FAST_H
+#ifndef LIBASYNC_FAST_RUN_QUEUE_H
+#define LIBASYNC_FAST_RUN_QUEUE_H
 
-#include "current.h"
-#include "local_sort.h"
-#include "local_unpark.h"
-#include "task.h"
+#include "../local_unpark.h"
+#include "../task.h"
+#include "sort.h"
 
 enum { QUEUED = 1, ORDER_STEP = 2 };
 
@@ -35,7 +34,7 @@ ASYNC__NOINLINE static async_task_t *sort(async_local_t *local, async_task_t *fi
     bool few = local->descents_ < FEW_RUNS;
     note_descent(local, state_of(local->last_ready_), state_of(first));
     local->descents_ = 0;
-    return few ? merge_sort(first) : deal_and_sort(first, local->lowest_, local->highest_);
+    return few ? merge_sort(first) : bucket_sort(first, local->lowest_, local->highest_);
 }
 
 static ASYNC__INLINE void make_ready(async_local_t *local, async_task_t *task, uintptr_t state) {
@@ -52,7 +51,7 @@ static ASYNC__INLINE void make_ready(async_local_t *local, async_task_t *task, u
 }
 
 /* Puts a new task on the live list, and returns its state. Order 0 is skipped when it wraps. */
-static ASYNC__INLINE uintptr_t adopt(async_local_t *local, async_task_t *task) {
+static ASYNC__INLINE uintptr_t add_live(async_local_t *local, async_task_t *task) {
     async__list_push(&local->live_, &task->live_);
     local->live_count_++;
     local->last_order_ += ORDER_STEP;
@@ -60,28 +59,28 @@ static ASYNC__INLINE uintptr_t adopt(async_local_t *local, async_task_t *task) {
 }
 
 /* Under the lock. */
-static void empty_inbox(async_local_t *local) {
+static void drain_inbox_locked(async_local_t *local) {
     async_task_t *task = async__load(&local->first_inbox_, RELAXED);
     async__store(&local->first_inbox_, NULL, RELAXED);
     while (task) {
         async_task_t *next = async__load(&task->inbox_next_, RELAXED);
         uintptr_t state = state_of(task);
         async__store(&task->inbox_next_, NULL, RELAXED);
-        if (!(state & QUEUED)) make_ready(local, task, state ? state : adopt(local, task));
+        if (!(state & QUEUED)) make_ready(local, task, state ? state : add_live(local, task));
         task = next == task ? NULL : next;
     }
 }
 
 /* Empties the inbox. With `will_sleep`, it also asks for an unpark if no task is ready. */
-ASYNC__NOINLINE static void collect(async_local_t *local, bool will_sleep) {
+ASYNC__NOINLINE static void drain_inbox(async_local_t *local, bool will_sleep) {
     async__lock(&local->lock_);
-    empty_inbox(local);
+    drain_inbox_locked(local);
     local->sleeping_ = will_sleep && !local->first_ready_;
     async__unlock(&local->lock_);
 }
 
 /* Under the lock. Returns the unpark to deliver, if one is due. */
-static async_waker_t post(async_local_t *local, async_task_t *task) {
+static async_waker_t push_inbox(async_local_t *local, async_task_t *task) {
     if (async__load(&task->inbox_next_, RELAXED)) return async_waker_noop();
     async__store(&task->inbox_next_, task, RELAXED);
     if (async__load(&local->first_inbox_, RELAXED))
@@ -95,7 +94,7 @@ static async_waker_t post(async_local_t *local, async_task_t *task) {
 ASYNC__NOINLINE static async_waker_t mark_from_outside(async_local_t *local, async_task_t *task) {
     async__lock(&local->lock_);
     local->outside_wakes_++;
-    async_waker_t after = post(local, task);
+    async_waker_t after = push_inbox(local, task);
     async__unlock(&local->lock_);
     return after;
 }
@@ -114,7 +113,7 @@ ASYNC__NOINLINE static int admit_from_outside(async_local_t *local, async_task_t
                                               async_waker_t *after) {
     async__lock(&local->lock_);
     bool closed = local->closed_;
-    if (!closed) *after = post(local, task);
+    if (!closed) *after = push_inbox(local, task);
     async__unlock(&local->lock_);
     return closed ? ASYNC_ESHUTDOWN : 0;
 }
@@ -123,7 +122,7 @@ static int local_admit(async_executor_t *executor, async_task_t *task, async_wak
     async_local_t *local = local_of(executor);
     if (!is_current(executor)) return admit_from_outside(local, task, after);
     if (local->closed_) return ASYNC_ESHUTDOWN;
-    make_ready(local, task, adopt(local, task));
+    make_ready(local, task, add_live(local, task));
     return 0;
 }
 
@@ -136,7 +135,9 @@ static inline bool local_retire(async_executor_t *executor, async_task_t *task) 
     return true;
 }
 
-static bool has_mail(async_local_t *local) { return async__load(&local->first_inbox_, RELAXED); }
+static bool inbox_has_tasks(async_local_t *local) {
+    return async__load(&local->first_inbox_, RELAXED);
+}
 
 static ASYNC__INLINE void poll_ready(async_local_t *local, async_context_t *cx) {
     async_task_t *next = local->first_ready_;
@@ -157,7 +158,7 @@ static ASYNC__INLINE void poll_ready(async_local_t *local, async_context_t *cx) 
 }
 
 ASYNC__NOINLINE static void run_round(async_local_t *local, async_context_t *cx) {
-    if (has_mail(local)) collect(local, false);
+    if (inbox_has_tasks(local)) drain_inbox(local, false);
     poll_ready(local, cx);
 }
 
@@ -165,7 +166,7 @@ ASYNC__NOINLINE static void run_round(async_local_t *local, async_context_t *cx)
 static bool spin(async_local_t *local) {
     for (int64_t start_ns = -1, last_ns = -1;;) {
         for (int i = 0; i < SPIN_PAUSES; i++) {
-            if (has_mail(local)) return true;
+            if (inbox_has_tasks(local)) return true;
             async__backoff(0);
         }
         int64_t now_ns = async_park_now(local->park_);
@@ -178,8 +179,8 @@ static bool spin(async_local_t *local) {
 
 /* Another thread that ended the last sleep may be about to wake a task again, and catching that
  * saves both a system call. Each spin in vain doubles the number of sleeps before the next try. */
-static bool catch_mail(async_local_t *local, int64_t timeout_ns) {
-    if (!ASYNC_HOSTED || !local->mailed_ || timeout_ns < SPIN_NS) return false;
+static bool spin_before_sleep(async_local_t *local, int64_t timeout_ns) {
+    if (!ASYNC_HOSTED || !local->woken_remotely_ || timeout_ns < SPIN_NS) return false;
     if (local->spins_to_skip_ > 0) {
         local->spins_to_skip_--;
         return false;
@@ -193,27 +194,28 @@ static bool catch_mail(async_local_t *local, int64_t timeout_ns) {
 /* Runs the drivers, and sleeps if no task is ready. */
 static int drive(async_local_t *local, int64_t timeout_ns) {
     bool may_sleep = timeout_ns > 0 && !local->first_ready_;
-    if (may_sleep) collect(local, true);
+    if (may_sleep) drain_inbox(local, true);
     local->since_drivers_ = 0;
     bool sleeps = may_sleep && !local->first_ready_;
     local->parks_ += sleeps;
     int error = async_park_wait(local->park_, sleeps ? timeout_ns : 0);
-    if (sleeps) local->mailed_ = has_mail(local);
-    if (may_sleep || has_mail(local)) collect(local, false);
+    if (sleeps) local->woken_remotely_ = inbox_has_tasks(local);
+    if (may_sleep || inbox_has_tasks(local)) drain_inbox(local, false);
     return error;
 }
 
 /* What comes before a round, unless tasks are ready and nothing else is due. */
 ASYNC__NOINLINE static int prepare_round(async_local_t *local, int64_t timeout_ns) {
-    if (has_mail(local) || (!local->first_ready_ && catch_mail(local, timeout_ns)))
-        collect(local, false);
+    if (inbox_has_tasks(local) || (!local->first_ready_ && spin_before_sleep(local, timeout_ns)))
+        drain_inbox(local, false);
     if (local->first_ready_ && local->since_drivers_ < DRIVER_INTERVAL) return 0;
     return drive(local, timeout_ns);
 }
 
 /* One step of a loop: a round, after the drivers if it is their time or nothing else can run. */
 static ASYNC__INLINE int step(async_local_t *local, async_context_t *cx, int64_t timeout_ns) {
-    if (!local->first_ready_ || local->since_drivers_ >= DRIVER_INTERVAL || has_mail(local)) {
+    if (!local->first_ready_ || local->since_drivers_ >= DRIVER_INTERVAL ||
+        inbox_has_tasks(local)) {
         int error = prepare_round(local, timeout_ns);
         if (error) return error;
     }
@@ -221,21 +223,23 @@ static ASYNC__INLINE int step(async_local_t *local, async_context_t *cx, int64_t
     return 0;
 }
 
-static void begin_visit(async_local_t *local) { collect(local, false); }
+static void prepare_to_run(async_local_t *local) { drain_inbox(local, false); }
 
-static void hasten_drivers(async_local_t *local) { local->since_drivers_ = DRIVER_INTERVAL; }
+static void make_drivers_due(async_local_t *local) { local->since_drivers_ = DRIVER_INTERVAL; }
 
-static bool has_tasks(async_local_t *local) { return local->live_count_ > 0 || has_mail(local); }
+static bool has_tasks(async_local_t *local) {
+    return local->live_count_ > 0 || inbox_has_tasks(local);
+}
 
 /* Under the lock. */
 static bool has_ready(async_local_t *local) {
-    empty_inbox(local);
+    drain_inbox_locked(local);
     return local->first_ready_ != NULL;
 }
 
 /* Under the lock. The running thread may follow the list after the unlock. */
 static async__link_t *first_live(async_local_t *local) {
-    empty_inbox(local);
+    drain_inbox_locked(local);
     return local->live_.first;
 }
 

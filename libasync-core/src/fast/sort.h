@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /* Sorting a list of tasks by their `state`, for the fast run queue. A part of local.c. */
-#ifndef LIBASYNC_LOCAL_SORT_H
-#define LIBASYNC_LOCAL_SORT_H
+#ifndef LIBASYNC_FAST_SORT_H
+#define LIBASYNC_FAST_SORT_H
 
 #include <libasync/internal/port.h>
 #include <libasync/task.h>
 
-/* A list of more runs than this is first dealt into piles. */
-enum { FEW_RUNS = 8, PILE_BITS = 7, PILES = 1 << PILE_BITS };
+/* A list of more runs than this is first distributed into buckets. */
+enum { FEW_RUNS = 8, BUCKET_BITS = 7, BUCKETS = 1 << BUCKET_BITS };
 
 static uintptr_t state_of(const async_task_t *task) { return async__load(&task->state, RELAXED); }
 
@@ -52,24 +52,24 @@ static async_task_t *merge_sort(async_task_t *list) {
     return list;
 }
 
-/* Every pass over a long list misses the cache at each task, so one pass deals it into piles by
- * ranges of state, which are short enough to stay cached while they are sorted. `lowest` and
- * `highest` bound the states. */
-static async_task_t *deal_and_sort(async_task_t *list, uintptr_t lowest, uintptr_t highest) {
-    async_task_t *piles[PILES];
-    async_task_t **ends[PILES];
+/* Every pass over a long list misses the cache at each task, so one pass distributes it into
+ * buckets by ranges of state, which are short enough to stay cached while they are sorted. `lowest`
+ * and `highest` bound the states. */
+static async_task_t *bucket_sort(async_task_t *list, uintptr_t lowest, uintptr_t highest) {
+    async_task_t *buckets[BUCKETS];
+    async_task_t **ends[BUCKETS];
     unsigned shift = 0;
-    while ((highest - lowest) >> shift >= PILES) shift++;
-    for (size_t i = 0; i < PILES; i++) ends[i] = &piles[i];
+    while ((highest - lowest) >> shift >= BUCKETS) shift++;
+    for (size_t i = 0; i < BUCKETS; i++) ends[i] = &buckets[i];
     for (; list; list = list->next) {
-        size_t pile = (state_of(list) - lowest) >> shift;
-        *ends[pile] = list;
-        ends[pile] = &list->next;
+        size_t bucket = (state_of(list) - lowest) >> shift;
+        *ends[bucket] = list;
+        ends[bucket] = &list->next;
     }
     async_task_t **tail = &list;
-    for (size_t i = 0; i < PILES; i++) {
+    for (size_t i = 0; i < BUCKETS; i++) {
         *ends[i] = NULL;
-        for (*tail = merge_sort(piles[i]); *tail;) tail = &(*tail)->next;
+        for (*tail = merge_sort(buckets[i]); *tail;) tail = &(*tail)->next;
     }
     return list;
 }

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+/* Running a task on a board, where flash counts. A part of task.h. */
+#ifndef LIBASYNC_SMALL_TASK_H
+#define LIBASYNC_SMALL_TASK_H
+
+/* Whoever acts on a status passes through the critical section, which orders memory. */
+static ASYNC__INLINE_ON_BOARDS uint32_t task_status(const async_task_t *task) {
+    return async__load(&task->status_, RELAXED);
+}
+
+static ASYNC__INLINE_ON_BOARDS void task_set_status(async_task_t *task, uint32_t status) {
+    async__store(&task->status_, status, RELAXED);
+}
+
+/* Call it on giving a task hooks, a group or a join, or on detaching it. Firmware that does none of
+ * these does not link what they need when a task ends. */
+static inline void task_needs_full_end(async_task_t *task) { task->end_ = async__task_end; }
+
+static ASYNC__INLINE_ON_BOARDS void task_reset(async_task_t *task, const async_group_t *group,
+                                               const async_spawn_options_t *options) {
+    task->end_ = NULL;
+    if (group || options->hooks || options->detached) task_needs_full_end(task);
+}
+
+/* `end_` is read and called under the task's lock, which the full end must first release. */
+static ASYNC__INLINE_ON_BOARDS void task_begin_full_end(async_task_t *task) {
+    async__unlock(&task->lock_);
+}
+
+static ASYNC__INLINE_ON_BOARDS bool task_run_any(async_task_t *task, async_context_t *cx) {
+    async_future_t *future = task->future;
+    bool running = !async_future_is_done(future);
+    if (running) {
+        task_lend_context(task, task->executor, task->executor->ops, cx);
+        /* A zeroed future is polled even so, for the panic. */
+        bool drop = (task_status(task) & TASK_ABORTED) && future->ops;
+        if (async__future_advance(future, cx, drop) == ASYNC_PENDING) return false;
+    }
+    async__lock(&task->lock_);
+    if (task->end_) return task->end_(task, running);
+    bool retired = task->executor->ops->retire(task->executor, task);
+    if (retired) task_set_status(task, task_status(task) | TASK_FINISHED);
+    async__unlock(&task->lock_);
+    return retired;
+}
+
+#endif
