@@ -7,7 +7,8 @@ project('libasync', 'c',
 
 cc = meson.get_compiler('c')
 pkgconfig = import('pkgconfig')
-hosted = host_machine.system() not in ['none', 'wasi']
+board_on_host = '-DASYNC__BOARD_ON_HOST' in get_option('c_args') # see tools/checks/board-on-host.sh
+hosted = host_machine.system() not in ['none', 'wasi'] and not board_on_host
 elf = hosted and host_machine.system() not in ['windows', 'cygwin', 'darwin']
 version_needed = '>=' + meson.project_version()
 

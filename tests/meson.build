@@ -28,7 +28,7 @@ endif
 if build_examples
   subdir('examples')
 endif
-if not meson.is_cross_build()
+if not meson.is_cross_build() and not board_on_host
   subdir('misuse')
   subdir('checks')
   subdir('packaging')

@@ -50,7 +50,11 @@ async_join_t async_join(async_futures_t children, async_join_mode_t mode) {
 }
 
 /* In a join of many, each child's waker queues its node and passes the wake on. The lock guards the
- * queue, every node's `next_` and `queued_`, and the join's own waker. */
+ * queue, every node's `next_` and `queued_`, and the join's own waker.
+ *
+ * No wake is lost. The join stores its waker in the locked section in which it takes the queue, so
+ * a node that is queued later wakes it. It clears a node's `queued_` before it polls that child, so
+ * a wake during the poll queues the node again. */
 
 enum { MANY_RUNNING, MANY_DROPS_BEGUN };
 
@@ -85,6 +89,7 @@ static bool many_is_live(const async_join_many_t *self, size_t index) {
 }
 
 static void many_start_next(async_join_many_t *self, uint32_t budget, async_context_t *cx) {
+    ASYNC__ASSERT(self->started_ < self->children_.count);
     size_t index = self->started_++;
     self->nodes_[index] = (async_join_node_t){.join_ = self};
     many_advance(self, index, budget, cx);
@@ -102,6 +107,7 @@ static void many_advance_woken(async_join_many_t *self, uint32_t budget, async_c
         async_join_node_t *node = next;
         async__lock(&self->lock_);
         next = node->next_;
+        ASYNC__ASSERT(node->queued_ && node->join_ == self);
         node->queued_ = false;
         async__unlock(&self->lock_);
         size_t index = (size_t)(node - self->nodes_);

@@ -34,6 +34,7 @@ static ASYNC__INLINE_ON_BOARDS bool enter(async_local_t *local, run_scope_t *sco
 }
 
 static int leave(async_local_t *local, const run_scope_t *scope, int result) {
+    ASYNC__ASSERT(local->running_);
     swap_current(scope->outer);
     local->running_ = false;
     return result;

@@ -1,12 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 /* Unparking a local executor that sleeps, for both of its run queues.
  *
- * `sleeping_` asks for an unpark. Whoever clears it owes one, and is counted in `unparking_` until
- * it has been delivered outside the lock; closing waits for that.
+ * No wake is lost. The executor sets `sleeping_` in the locked section in which it finds no task
+ * queued, and a waker tests it in the locked section in which it queues one. Whichever comes second
+ * sees the other: either the executor does not sleep, or the waker unparks it. A park remembers an
+ * unpark that comes before the sleep. The waker clears the flag, so one sleep costs one unpark.
+ *
+ * The unpark is made after the unlock, and by then the task may have run and the executor may be
+ * closing. So `unparking_` counts the unparks that are owed, and closing waits until it is 0.
  */
 #ifndef LIBASYNC_LOCAL_UNPARK_H
 #define LIBASYNC_LOCAL_UNPARK_H
 
+#include <libasync/internal/assert.h>
 #include <libasync/internal/port.h>
 #include <libasync/local.h>
 
@@ -19,6 +25,7 @@ static void deliver_unpark(void *data, uintptr_t tag) {
     (void)data;
     async_park_unpark(local->park_);
     async__lock(&local->lock_);
+    ASYNC__ASSERT(local->unparking_ > 0);
     local->unparking_--;
     async__unlock(&local->lock_);
 }
@@ -30,6 +37,7 @@ static async_waker_t claim_unpark(async_local_t *local) {
     if (!local->sleeping_) return async_waker_noop();
     local->sleeping_ = false;
     local->unparking_++;
+    ASYNC__ASSERT(local->unparking_ > 0);
     return async_waker(&unpark_target, (uintptr_t)local);
 }
 

@@ -3,7 +3,8 @@
  *
  * Each node is a future round one child, and runs as a task of the join's group. The nodes keep the
  * tally and abort the group themselves, so the task that awaits the join is woken only at the end.
- * The lock guards the tally until the group has finished.
+ * Nodes end on any thread, so the lock guards the tally. Once the group has finished, no node runs
+ * elsewhere, and the join reads the tally without the lock.
  */
 #include "siblings.h"
 #include "tally.h"
@@ -62,6 +63,7 @@ static void spawn_all(async_join_parallel_t *self) {
 }
 
 static async_poll_t finish(async_join_parallel_t *self) {
+    ASYNC__ASSERT(async_future_is_done(&self->group_.future));
     int error = tally_result(&self->tally_, self->children_.count);
     if (error == ASYNC_ECANCELED && self->refusal_) error = self->refusal_;
     self->out = self->tally_.succeeded;

@@ -3,6 +3,7 @@
 #ifndef LIBASYNC_TALLY_H
 #define LIBASYNC_TALLY_H
 
+#include <libasync/internal/assert.h>
 #include <libasync/join.h>
 
 /* Counts a child that ended with `error`, and returns whether that stops the rest. */
@@ -17,6 +18,7 @@ static inline bool tally_record(async__tally_t *tally, int error) {
 }
 
 static inline int tally_result(const async__tally_t *tally, size_t count) {
+    ASYNC__ASSERT(tally->succeeded <= tally->ended && tally->succeeded <= count);
     if (tally->error || tally->decided) return tally->error;
     return tally->succeeded == count ? 0 : ASYNC_ECANCELED;
 }

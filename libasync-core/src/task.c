@@ -56,6 +56,7 @@ static bool task_finish(async_task_t *task) {
         return false;
     }
     uint32_t status = task_status(task);
+    ASYNC__ASSERT(status_is_live(status) && !(status & TASK_GROUPED));
     const async_task_hooks_t *releaser = task_releaser(task);
     const char *name = task->future->ops->name;
     int failure = task_failure(task, status);
@@ -73,6 +74,7 @@ static bool task_finish(async_task_t *task) {
 }
 
 static inline bool task_end(async_task_t *task, bool just_ended) {
+    ASYNC__ASSERT(async_future_is_done(task->future));
     bool grouped = task_status(task) & TASK_GROUPED;
     if (just_ended && task->hooks_ && task->hooks_->complete)
         task->hooks_->complete(task, task->hooks_->data);

@@ -1,9 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /* What the files of tasks, handles and groups share.
  *
- * A task's lock guards `status_` and `join_`. The status is also read without it: FINISHED is
- * stored last, so a reader who then sees the lock free knows that the executor has let go. From
- * there on the task belongs to the holder of its handle.
+ * A task's lock guards `status_` and `join_`. The status is also read without the lock, and a
+ * reader who sees FINISHED may want to free the task, lock included. That is safe in two steps. The
+ * executor stores FINISHED as the last thing that it does under the lock, and does not touch the
+ * task after the unlock. The reader then waits until it sees the lock free. From there on the task
+ * belongs to the holder of its handle.
+ *
+ * A task cannot finish while it is queued: the executor's `retire` refuses, and the task ends when
+ * its turn comes. Nor can it be queued afterwards. Its future has given up every waker, and an
+ * abort queues it only under the lock, having seen that it is live.
  *
  * Locks are taken in the order group, task, executor.
  */
@@ -13,6 +19,7 @@
 #include "form.h"
 #include <libasync/executor.h>
 #include <libasync/group.h>
+#include <libasync/internal/assert.h>
 #include <libasync/internal/wake.h>
 
 enum {
@@ -57,6 +64,8 @@ static inline void task_release(async_task_t *task, const async_task_hooks_t *re
 
 static inline void task_lend_context(async_task_t *task, async_executor_t *executor,
                                      const async_executor_ops_t *ops, async_context_t *cx) {
+    ASYNC__ASSERT(status_is_live(async__load(&task->status_, RELAXED)));
+    ASYNC__ASSERT(task->executor == executor && executor->ops == ops);
     cx->waker = async_waker(&ops->wake, (uintptr_t)task);
     cx->executor = executor;
     cx->budget = ASYNC_BUDGET;

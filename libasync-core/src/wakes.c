@@ -10,6 +10,7 @@
 
 void async__wakes_overflow(async__wakes_t *wakes, async_waiter_t *waiter) {
     async__lock(&wakes->lock);
+    ASYNC__ASSERT(async__waiter_is_queued(waiter));
     wakes->overflowed = true;
     async__list_push(&wakes->overflow, &waiter->link_);
     async__store(&waiter->place_, (uintptr_t)wakes, RELAXED);
@@ -42,6 +43,7 @@ void async__waiter_reclaim(async_waiter_t *waiter) {
             async__claim(&waiter->place_, place, ASYNC__WAITER_CLAIMED)) {
             async__wakes_t *wakes = (async__wakes_t *)place;
             async__lock(&wakes->lock);
+            ASYNC__ASSERT(wakes->overflowed);
             async__list_remove(&wakes->overflow, &waiter->link_);
             async__unlock(&wakes->lock);
             return;

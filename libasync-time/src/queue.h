@@ -4,6 +4,7 @@
 #ifndef LIBASYNC_QUEUE_H
 #define LIBASYNC_QUEUE_H
 
+#include <libasync/internal/assert.h>
 #include <libasync/internal/timer.h>
 
 /* The deadline may have passed. */

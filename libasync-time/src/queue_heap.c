@@ -42,12 +42,14 @@ static async__timer_t *meld_all(async__timer_t *list) {
 }
 
 void async__queue_insert(async__queue_t *queue, async__timer_t *timer) {
+    ASYNC__ASSERT(timer->deadline_ns >= 0 && timer->deadline_ns < ASYNC_FOREVER);
     timer->child = timer->sibling = NULL;
     attach(&queue->root, meld(queue->root, timer));
 }
 
 void async__queue_remove(async__queue_t *queue, async__timer_t *timer) {
     (void)queue;
+    ASYNC__ASSERT(timer_is_queued(timer) && *timer->back == timer);
     async__timer_t *subtree = meld_all(timer->child);
     if (subtree) attach(&subtree->sibling, timer->sibling);
     attach(timer->back, subtree ? subtree : timer->sibling);

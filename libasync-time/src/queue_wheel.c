@@ -27,6 +27,7 @@ static void ring_append(async__link_t *head, async__link_t *first, async__link_t
 }
 
 static void ring_unlink(async__link_t *link) {
+    ASYNC__ASSERT(link->prev->next == link && link->next->prev == link);
     link->prev->next = link->next;
     link->next->prev = link->prev;
     link->next = link->prev = NULL;
@@ -73,6 +74,7 @@ void async__queue_init(async__queue_t *queue) {
 }
 
 void async__queue_insert(async__queue_t *queue, async__timer_t *timer) {
+    ASYNC__ASSERT(timer->deadline_ns >= 0 && timer->deadline_ns < ASYNC_FOREVER);
     async__link_t *head = &queue->due;
     if (timer->deadline_ns > queue->now_ns) {
         size_t level = level_between(timer->deadline_ns, queue->now_ns);
@@ -90,6 +92,8 @@ void async__queue_remove(async__queue_t *queue, async__timer_t *timer) {
     ring_unlink(&timer->link);
     if (!was_only || head == &queue->due) return;
     size_t bucket = (size_t)(head - queue->buckets);
+    ASYNC__ASSERT(bucket < ASYNC__WHEEL_BUCKETS);
+    ASYNC__ASSERT(queue->occupied[bucket / SLOTS] & bit(bucket % SLOTS));
     queue->occupied[bucket / SLOTS] &= ~bit(bucket % SLOTS);
 }
 
@@ -104,6 +108,7 @@ static void expire(async__queue_t *queue, size_t level, uint64_t slots) {
 }
 
 void async__queue_advance(async__queue_t *queue, int64_t now_ns) {
+    ASYNC__ASSERT(now_ns > queue->now_ns);
     size_t top = level_between(now_ns, queue->now_ns);
     size_t slot = digit(now_ns, top);
     queue->now_ns = now_ns;

@@ -16,6 +16,7 @@ static int64_t read_clock(async_timers_t *timers);
 #endif
 
 static void enqueue(async_timers_t *timers, async__timer_t *timer, int64_t deadline_ns) {
+    ASYNC__ASSERT(!timer_is_queued(timer));
     timer->deadline_ns = deadline_ns;
     if (deadline_ns == ASYNC_FOREVER) return;
     async__queue_insert(&timers->queue_, timer);
@@ -25,6 +26,7 @@ static void enqueue(async_timers_t *timers, async__timer_t *timer, int64_t deadl
 static void dequeue(async_timers_t *timers, async__timer_t *timer) {
     withdraw_deferred(timers, timer);
     if (!timer_is_queued(timer)) return;
+    ASYNC__ASSERT(timers->count_ > 0);
     async__queue_remove(&timers->queue_, timer);
     timers->count_--;
 }
@@ -110,6 +112,8 @@ static size_t fire(async_timers_t *timers, int64_t now_ns) {
     lock(timers);
     if (now_ns > timers->queue_.now_ns) async__queue_advance(&timers->queue_, now_ns);
     for (async__timer_t *timer; (timer = async__queue_pop_due(&timers->queue_)); fired++) {
+        ASYNC__ASSERT(timers->count_ > 0 && !is_deferred(timer));
+        ASYNC__ASSERT(timer->deadline_ns <= timers->queue_.now_ns);
         timers->count_--;
         async_waker_t after = async__waker_mark(&timer->waker);
         if (!after.target) continue;
@@ -144,6 +148,7 @@ int64_t async_timers_next_deadline(async_timers_t *timers) {
 
 /* Under the lock. */
 static int64_t time_to_next(const async_timers_t *timers, int64_t now_ns) {
+    ASYNC__ASSERT(!has_deferred(timers));
     int64_t next_ns = async__queue_bound(&timers->queue_);
     if (next_ns == ASYNC_FOREVER) return ASYNC_FOREVER;
     return next_ns > now_ns && next_ns > timers->queue_.now_ns ? next_ns - now_ns : 0;

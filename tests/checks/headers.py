@@ -13,14 +13,11 @@ from toolchain import CC, WARNINGS, failure_of, finish, flags_of, headers_in, in
 
 FREESTANDING = {"limits.h", "stdalign.h", "stdarg.h", "stdbool.h", "stddef.h", "stdint.h"}
 
-# A header in one of these folders is a part of another, which picks it by the target.
-FORMS = {"hosted", "bare", "fast", "small"}
-
 
 def foreign_includes(include: Path, flags: list[str]) -> Iterator[str]:
     folders = [include, *(Path(flag[2:]) for flag in flags if flag.startswith("-I"))]
-    for header in headers_in(include):
-        for name in includes_of((include / header).read_text(encoding="utf-8")):
+    for header in include.rglob("*.h"):
+        for name in includes_of(header.read_text(encoding="utf-8")):
             if name.startswith("libasync/"):
                 if not any((folder / name).exists() for folder in folders):
                     yield f"{header} includes {name}, which is not in this layer or a lower one"
@@ -34,8 +31,6 @@ def compile_failures(include: Path, flags: list[str], cxx: list[str]) -> Iterato
     with tempfile.TemporaryDirectory() as scratch:
         sources = []
         for header in headers_in(include):
-            if Path(header).parent.name in FORMS:
-                continue
             source = Path(scratch, header.replace("/", "-") + ".c")
             # Twice, to try the guard; and ISO C forbids an empty file.
             source.write_text(f"#include <{header}>\n" * 2 + "extern int not_empty;\n")

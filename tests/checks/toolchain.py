@@ -49,8 +49,13 @@ def includes_of(source: str) -> list[str]:
 
 
 def headers_in(folder: Path) -> list[str]:
-    """The headers under an include folder, named as #include names them."""
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.h"))
+    """The headers under an include folder, named as #include names them.
+
+    Those of one form are left out: each is a part of another, which picks it by the target.
+    """
+    forms = {"hosted", "bare", "fast", "small"}
+    paths = (path for path in folder.rglob("*.h") if path.parent.name not in forms)
+    return sorted(path.relative_to(folder).as_posix() for path in paths)
 
 
 def finish(problems: Iterable[str]) -> NoReturn:

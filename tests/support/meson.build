@@ -3,7 +3,7 @@ if not hosted
 endif
 
 on_board = host_machine.system() == 'none'
-test_args = (hosted ? system_args : []) + (on_board ? ['-DTEST_ON_BOARD'] : [])
+test_args = (hosted ? system_args : []) + (on_board or board_on_host ? ['-DTEST_ON_BOARD'] : [])
 # Optimising the test programs is most of a build's time, so the default build optimises only the
 # libraries and examples. Builds without debug information, as in CI's other steps, optimise all.
 if hosted and get_option('debug') and get_option('optimization') == '2'
@@ -16,3 +16,8 @@ test_support_dep = declare_dependency(
   compile_args: test_args,
   dependencies: [cmocka, hosted ? dependency('threads') : []],
 )
+if board_on_host
+  # Linked whole, or the library's weak default would be found first.
+  test_support_dep = declare_dependency(dependencies: test_support_dep,
+    link_whole: static_library('board-on-host', 'board_on_host.c', dependencies: libasync_dep))
+endif

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 #include "fixture.h"
 
-_Static_assert(sizeof(async_sleep_t) <= 64, "every sleeping task pays for this");
+/* A timer in the heap has one pointer more than one in the wheel. */
+_Static_assert(sizeof(async_sleep_t) <= (ASYNC__BOARD && sizeof(void *) == 8 ? 72 : 64),
+               "every sleeping task pays for this");
 
 TEST(counts_from_the_first_poll_and_is_never_early) {
     async_context_t *cx = start();

@@ -9,4 +9,4 @@ CC=clang CC_LD=lld build_strictly "$1" -Dlayers=core,time,sync -Dtests=enabled -
     -Dc_args='-DASYNC__BOARD_ON_HOST -g1 -fno-sanitize-recover=all'
 export ASAN_OPTIONS=detect_stack_use_after_return=1 UBSAN_OPTIONS=print_stacktrace=1
 run_sanitized_tests "$1"
-tools/tidy.py "$1" libasync-{core,time,sync} tests/support/critical_section.c
+tools/tidy.py "$1" libasync-{core,time,sync} tests/support/board_on_host.c

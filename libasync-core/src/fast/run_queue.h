@@ -7,6 +7,11 @@
  * A task's `state` is its spawn order, shifted above the QUEUED bit; it is 0 until the running
  * thread has seen the task. `inbox_next_` is non-NULL while it is in the inbox, where the last task
  * points to itself.
+ *
+ * A task may be in the inbox and in the ready queue at once. Only the running thread sets QUEUED,
+ * so it sees that when it drains the inbox, and queues the task once. It clears QUEUED before the
+ * poll, so a wake during the poll queues the task again. Its unlocked read of the inbox is only a
+ * hint: before it sleeps it looks again under the lock, as local_unpark.h explains.
  */
 #ifndef LIBASYNC_FAST_RUN_QUEUE_H
 #define LIBASYNC_FAST_RUN_QUEUE_H
@@ -38,6 +43,7 @@ ASYNC__NOINLINE static async_task_t *sort(async_local_t *local, async_task_t *fi
 }
 
 static ASYNC__INLINE void make_ready(async_local_t *local, async_task_t *task, uintptr_t state) {
+    ASYNC__ASSERT(!(state & QUEUED) && state != 0);
     async__store(&task->state, state | QUEUED, RELAXED);
     task->next = NULL;
     async_task_t *last = local->last_ready_;
@@ -46,6 +52,7 @@ static ASYNC__INLINE void make_ready(async_local_t *local, async_task_t *task, u
         local->first_ready_ = task;
         return;
     }
+    ASYNC__ASSERT(!last->next);
     last->next = task;
     if (ASYNC__UNLIKELY(state < state_of(last))) note_descent(local, state_of(last), state);
 }
@@ -64,6 +71,7 @@ static void drain_inbox_locked(async_local_t *local) {
     async__store(&local->first_inbox_, NULL, RELAXED);
     while (task) {
         async_task_t *next = async__load(&task->inbox_next_, RELAXED);
+        ASYNC__ASSERT(next && (next == task) == (task == local->last_inbox_));
         uintptr_t state = state_of(task);
         async__store(&task->inbox_next_, NULL, RELAXED);
         if (!(state & QUEUED)) make_ready(local, task, state ? state : add_live(local, task));
@@ -131,6 +139,7 @@ static inline bool local_retire(async_executor_t *executor, async_task_t *task) 
     async_local_t *local = local_of(executor);
     if ((state_of(task) & QUEUED) || async__load(&task->inbox_next_, RELAXED)) return false;
     async__list_remove(&local->live_, &task->live_);
+    ASYNC__ASSERT(local->live_count_ > 0);
     local->live_count_--;
     return true;
 }
@@ -140,6 +149,7 @@ static bool inbox_has_tasks(async_local_t *local) {
 }
 
 static ASYNC__INLINE void poll_ready(async_local_t *local, async_context_t *cx) {
+    ASYNC__ASSERT(local->running_ && !local->polling_);
     async_task_t *next = local->first_ready_;
     local->first_ready_ = NULL;
     if (ASYNC__UNLIKELY(local->descents_)) next = sort(local, next);
@@ -148,6 +158,8 @@ static ASYNC__INLINE void poll_ready(async_local_t *local, async_context_t *cx) 
     for (; next; polls++) {
         async_task_t *task = next;
         next = task->next;
+        ASYNC__ASSERT(state_of(task) & QUEUED);
+        ASYNC__ASSERT(!next || state_of(task) <= state_of(next));
         async__store(&task->state, state_of(task) & ~(uintptr_t)QUEUED, RELAXED);
         local->polling_ = task;
         task_run(task, &local->executor, &async__local_ops, cx);

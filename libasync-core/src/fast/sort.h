@@ -3,6 +3,7 @@
 #ifndef LIBASYNC_FAST_SORT_H
 #define LIBASYNC_FAST_SORT_H
 
+#include <libasync/internal/assert.h>
 #include <libasync/internal/port.h>
 #include <libasync/task.h>
 
@@ -63,6 +64,7 @@ static async_task_t *bucket_sort(async_task_t *list, uintptr_t lowest, uintptr_t
     for (size_t i = 0; i < BUCKETS; i++) ends[i] = &buckets[i];
     for (; list; list = list->next) {
         size_t bucket = (state_of(list) - lowest) >> shift;
+        ASYNC__ASSERT(bucket < BUCKETS);
         *ends[bucket] = list;
         ends[bucket] = &list->next;
     }

@@ -50,6 +50,8 @@ static bool local_retire(async_executor_t *executor, async_task_t *task) {
     (void)executor;
     if (task->state & QUEUED) return false;
     async__link_t link = task->live_;
+    ASYNC__ASSERT(link.prev->next == &task->live_);
+    ASYNC__ASSERT(!link.next || link.next->prev == &task->live_);
     link.prev->next = link.next;
     if (link.next) link.next->prev = link.prev;
     return true;
@@ -80,6 +82,7 @@ static void run_round(async_local_t *local, async_context_t *cx) {
         async_task_t *task = next;
         next = task->next;
         saved = async_critical_enter();
+        ASYNC__ASSERT(task->state & QUEUED);
         task->state -= QUEUED;
         async_critical_exit(saved);
         async_task_run(task, cx);

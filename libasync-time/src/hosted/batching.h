@@ -16,6 +16,7 @@ static bool is_deferred(const async__timer_t *timer) { return timer->deadline_ns
 
 static inline void withdraw_deferred(async_timers_t *timers, async__timer_t *timer) {
     if (is_deferred(timer)) {
+        ASYNC__ASSERT(timers->deferred_[-timer->deadline_ns - 1].timer == timer);
         timers->deferred_[-timer->deadline_ns - 1].timer = NULL;
         timer->deadline_ns = 0;
         timers->count_ -= !timer_is_queued(timer);
@@ -34,6 +35,7 @@ static bool defer(async_timers_t *timers, async__timer_t *timer, time_kind_t kin
         dequeue(timers, timer);
         timers->count_++;
     }
+    ASYNC__ASSERT(!timers->shared_ && timers->deferred_count_ < ASYNC__DEFERRED_LIMIT);
     timers->deferred_[timers->deferred_count_] =
         (async__deferred_t){timer, time_ns, stays ? timer->deadline_ns : 0};
     timer->deadline_ns = -(int64_t)++timers->deferred_count_;
@@ -47,6 +49,7 @@ static void start_deferred(async_timers_t *timers, int64_t now_ns) {
     for (uint32_t i = 0; i < timers->deferred_count_; i++) {
         async__deferred_t entry = timers->deferred_[i];
         if (!entry.timer) continue;
+        ASYNC__ASSERT(entry.timer->deadline_ns == -(int64_t)i - 1);
         int64_t deadline_ns = async_time_add(now_ns, entry.duration_ns);
         entry.timer->deadline_ns = deadline_ns;
         if (entry.was_ns) {

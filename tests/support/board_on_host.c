@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* The critical section of the board's form on a host. There is one thread and nothing to mask, so
- * it checks what a board would get wrong silently: every exit must undo the latest entry. */
+/* What a board would supply, for running its form on a host. There is one thread and nothing to
+ * mask, so the critical section only checks that every exit undoes the latest entry. */
+#include <libasync/error.h>
 #include <libasync/park.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,4 +25,13 @@ void async_critical_exit(uint32_t saved) {
 
 __attribute__((destructor)) static void require_outside(void) {
     require(level == OUTSIDE, "the program ended inside it");
+}
+
+/* Without a hook, a board's panic is a trap that says nothing. */
+static void print_panic(const char *file, int line, const char *message) {
+    (void)fprintf(stderr, "%s:%d: libasync panic: %s\n", file, line, message);
+}
+
+__attribute__((constructor)) static void set_panic_hook(void) {
+    (void)async_panic_set_hook(print_panic);
 }
