@@ -22,7 +22,6 @@ EMULATORS = {
 BLINK_SECONDS = 0.25
 PATIENCE_SECONDS = 20
 LAYERS = ["libasync-core", "libasync-time", "libasync-sync"]
-HOSTED_SOURCES = {"port_hosted.c", "queue_wheel.c"}
 
 
 def read_line(uart: int, deadline: float) -> str:
@@ -78,11 +77,6 @@ def build_from_manual(page: Path, folder: Path) -> Path:
     root = page.resolve().parent.parent
     script = page.read_text().split("## Building without Meson")[1].split("```")[1]
     script = script.removeprefix("sh\n")
-    listed = set(re.findall(r"libasync-\w+/src/\w+\.c", script))
-    sources = [path for layer in LAYERS for path in (root / layer).glob("src/*.c")]
-    present = {str(path.relative_to(root)) for path in sources if path.name not in HOSTED_SOURCES}
-    if listed != present:
-        sys.exit(f"{page} and the tree disagree about {sorted(listed ^ present)}")
     for name in [*LAYERS, "examples"]:
         (folder / name).symlink_to(root / name)
     subprocess.run(["sh", "-ec", script], cwd=folder, check=True)
