@@ -56,8 +56,9 @@ static void ignore_panic(const char *file, int line, const char *message) {
 }
 
 TEST(setting_the_panic_hook_returns_the_previous_one) {
+    async_panic_hook_t *usual = async_panic_set_hook(NULL); /* a board's build has one */
     assert_true(async_panic_set_hook(ignore_panic) == NULL);
-    assert_true(async_panic_set_hook(NULL) == ignore_panic);
+    assert_true(async_panic_set_hook(usual) == ignore_panic);
 }
 
 static void ignore(const char *name, int error) {
