@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* platform.h on Linux, macOS and the BSDs. macOS cannot set a descriptor's flags as it makes it. */
-#include "platform.h"
+#include "posix_transfer.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -20,36 +18,10 @@ static int set_non_blocking(async_fd_t fd) {
 static int silence(async_fd_t fd) {
     return fcntl((int)fd, F_SETNOSIGPIPE, 1) ? async__last_error() : 0;
 }
-
-static ssize_t write_quietly(int fd, const struct iovec *parts, int count) {
-    return writev(fd, parts, count);
-}
 #else
 static int silence(async_fd_t fd) {
     (void)fd;
     return 0;
-}
-
-static bool sigpipe_is_pending(void) {
-    sigset_t pending;
-    return sigpending(&pending) == 0 && sigismember(&pending, SIGPIPE);
-}
-
-/* A pipe takes no MSG_NOSIGNAL, so the signal is blocked, and consumed if this write raised it.
- * OpenBSD has no sigtimedwait. */
-static ssize_t write_quietly(int fd, const struct iovec *parts, int count) {
-    sigset_t sigpipe, previous;
-    sigemptyset(&sigpipe);
-    sigaddset(&sigpipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &sigpipe, &previous);
-    bool already = sigismember(&previous, SIGPIPE) && sigpipe_is_pending();
-    ssize_t written = writev(fd, parts, count);
-    int number = errno;
-    if (written < 0 && number == EPIPE && !already && sigpipe_is_pending())
-        sigwait(&sigpipe, &(int){0});
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    errno = number;
-    return written;
 }
 #endif
 
@@ -66,13 +38,11 @@ static int finish_creating(int fd) {
 }
 
 static int accept_one(int listener) { return accept(listener, NULL, NULL); }
-static int make_pipe(int fds[2]) { return pipe(fds); }
 #else
 enum { CREATION_FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC, SEND_FLAGS = MSG_NOSIGNAL };
 
 static int finish_creating(int fd) { return silence(fd); }
 static int accept_one(int listener) { return accept4(listener, NULL, NULL, CREATION_FLAGS); }
-static int make_pipe(int fds[2]) { return pipe2(fds, O_NONBLOCK | O_CLOEXEC); }
 #endif
 
 /* Hands over `count` new descriptors, or closes them. */
@@ -95,11 +65,6 @@ int async__platform_socket_pair(async_fd_t fds[2]) {
     int made[2];
     return socketpair(AF_UNIX, SOCK_STREAM | CREATION_FLAGS, 0, made) ? async__last_error()
                                                                       : created(made, 2, fds);
-}
-
-int async__platform_pipe(async_fd_t fds[2]) {
-    int made[2];
-    return make_pipe(made) ? async__last_error() : created(made, 2, fds);
 }
 
 bool async__platform_is_clients_error(int number) {
@@ -128,12 +93,6 @@ int async__platform_duplicate(async_fd_t fd, async_fd_t *duplicate) {
 
 int async__platform_prepare_socket(async_fd_t fd) { return prepare(fd); }
 
-int async__platform_prepare_pipe(async_fd_t fd) {
-    struct stat status;
-    if (fstat((int)fd, &status)) return async__last_error();
-    return S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) ? ASYNC_EINVAL : prepare(fd);
-}
-
 int async__platform_set_reuse(async_fd_t fd, const async_socket_options_t *options) {
     int error = options->reuse_address ? platform_set_flag(fd, SOL_SOCKET, SO_REUSEADDR, 1) : 0;
     return !error && options->reuse_port ? platform_set_flag(fd, SOL_SOCKET, SO_REUSEPORT, 1)
@@ -158,24 +117,6 @@ int async__platform_connect(async_fd_t fd, const platform_address_t *address) {
         return 0;
     return errno == EAGAIN && address->any.sa_family == AF_UNIX ? ASYNC_ECONNREFUSED
                                                                 : async__last_error();
-}
-
-static int transferred(ssize_t count, size_t *out) {
-    if (count < 0) return async__last_error();
-    *out = (size_t)count;
-    return 0;
-}
-
-/* Fills `parts` from a write, with a total that the system's count can hold. */
-static int gather(const async_write_t *write, struct iovec parts[PLATFORM_MAX_SLICES]) {
-    size_t room = INT32_MAX;
-    size_t count = 0;
-    for (; count <= write->rest_count && count < PLATFORM_MAX_SLICES && room > 0; count++) {
-        async_slice_t slice = count ? write->rest[count - 1] : write->first;
-        parts[count] = (struct iovec){(void *)slice.data, slice.size < room ? slice.size : room};
-        room -= parts[count].iov_len;
-    }
-    return (int)count;
 }
 
 __attribute__((noinline)) static int send_vectored(int fd, async_write_t *write) {
@@ -204,32 +145,4 @@ int async__platform_receive_from(async_fd_t fd, async_udp_receive_t *receive,
 int async__platform_poll(platform_pollfd_t *set, size_t count, int timeout_ms) {
     int ready = poll(set, (nfds_t)count, timeout_ms);
     return ready >= 0 ? ready : errno == EINTR ? 0 : async__last_error();
-}
-
-int async__platform_pipe_read(async_fd_t fd, async_read_t *future) {
-    return transferred(read((int)fd, future->buffer, platform_size(future->size)), &future->out);
-}
-
-int async__platform_pipe_write(async_fd_t fd, async_write_t *write) {
-    struct iovec parts[PLATFORM_MAX_SLICES];
-    return transferred(write_quietly((int)fd, parts, gather(write, parts)), &write->out);
-}
-
-int async__wakeup_open(async_fd_t fds[2]) { return async__platform_pipe(fds); }
-
-/* A full pipe is readable already. */
-void async__wakeup_send(async_fd_t fd) {
-    int number = errno;
-    if (write((int)fd, "", 1) < 0) errno = number;
-}
-
-void async__wakeup_clear(async_fd_t fd) {
-    char bytes[64];
-    while (read((int)fd, bytes, sizeof bytes) == (ssize_t)sizeof bytes) {
-    }
-}
-
-void async__wakeup_close(const async_fd_t fds[2]) {
-    close((int)fds[0]);
-    close((int)fds[1]);
 }
