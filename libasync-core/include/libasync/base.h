@@ -143,17 +143,46 @@ static ASYNC__INLINE int64_t async__scale(int64_t count, int64_t unit) {
     return ASYNC__SCALE(count, unit);
 }
 
+/* To the nearest nanosecond. What is not a number is 0. */
+#define ASYNC__ROUND(ns)                                     \
+    ((ns) >= 9223372036854775807.0   ? INT64_MAX             \
+     : (ns) >= 0                     ? (int64_t)((ns) + 0.5) \
+     : (ns) > -9223372036854775807.0 ? (int64_t)((ns)-0.5)   \
+     : (ns) < 0                      ? INT64_MIN             \
+                                     : 0)
+
+static inline int64_t async__round(double ns) { return ASYNC__ROUND(ns); }
+
 /* A constant gives a constant. Anything else is evaluated once. */
-#define ASYNC__DURATION(count, unit)                         \
+#define ASYNC__WHOLE(count, unit)                            \
     (__builtin_constant_p(count) ? ASYNC__SCALE(count, unit) \
                                  : async__scale(ASYNC__WIDEN(count), unit))
+#define ASYNC__FRACTION(count, unit)                                      \
+    (__builtin_constant_p(count) ? ASYNC__ROUND((double)(count) * (unit)) \
+                                 : async__round((double)(count) * (unit)))
+
+/* The choice is made by type, so an integer brings in no floating point. */
+#ifdef __cplusplus
+#define ASYNC__DURATION(count, unit)                                                               \
+    (__builtin_classify_type(count) == __builtin_classify_type(0.0) ? ASYNC__FRACTION(count, unit) \
+                                                                    : ASYNC__WHOLE(count, unit))
+#else
+#define ASYNC__IS_REAL(count) \
+    (ASYNC__EXTENSION _Generic((count), float : 1, double : 1, long double : 1, default : 0))
+#define ASYNC__DURATION(count, unit)                                           \
+    __builtin_choose_expr(ASYNC__IS_REAL(count), ASYNC__FRACTION(count, unit), \
+                          ASYNC__WHOLE(count, unit))
+#endif
 /** @endcond */
 
-/** Whole microseconds as nanoseconds, saturating. A constant `count` gives a constant. */
+/**
+ * Microseconds as nanoseconds, saturating. An integer is exact, and a floating-point `count` is
+ * rounded to the nearest nanosecond. A constant `count` gives a constant.
+ */
 #define ASYNC_US(count) ASYNC__DURATION(count, 1000)
-/** Whole milliseconds, as ASYNC_US(). */
+/** Milliseconds, as ASYNC_US(). */
 #define ASYNC_MS(count) ASYNC__DURATION(count, 1000000)
-/** Whole seconds, as ASYNC_US(). */
+/** Seconds, as ASYNC_US(). */
 #define ASYNC_SECONDS(count) ASYNC__DURATION(count, 1000000000)
 
 /** `a_ns + b_ns`, saturating at both ends. Callable from anywhere. */
