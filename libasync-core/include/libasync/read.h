@@ -34,7 +34,8 @@ typedef struct async_reader_t {
     async_stream_t *inner_;
     char *buffer_;
     size_t capacity_, start_, end_;
-    ASYNC__SPARE(2)
+    ASYNC__ATOMIC(uintptr_t) searched_;
+    uintptr_t searched_for_;
 } async_reader_t;
 
 /**
