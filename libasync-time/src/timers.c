@@ -10,6 +10,7 @@ static int64_t read_clock(async_timers_t *timers);
 
 #if ASYNC_HOSTED
 #include "hosted/batching.h"
+#include "hosted/rounds.h"
 #include "hosted/sharing.h"
 #else
 #include "bare/timers.h"
@@ -59,6 +60,7 @@ static void arm(async_timers_t *timers, async__timer_t *timer, int64_t deadline_
     lock(timers);
     dequeue(timers, timer);
     enqueue(timers, timer, deadline_ns);
+    note_armed(timers);
     unlock_armed(timers, deadline_ns);
 }
 
@@ -189,6 +191,7 @@ static int timers_park(async_park_t *park, int64_t timeout_ns) {
     lock(timers);
     note_awake(timers);
     bool empty = timers->count_ == 0;
+    if (empty) note_empty(timers);
     unlock(timers);
     if (!empty) fire(timers, read_clock(timers));
     return error;

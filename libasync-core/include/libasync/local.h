@@ -4,8 +4,9 @@
  *
  * It runs in rounds. A round polls the tasks that were awake when it began, once each, in spawn
  * order. While tasks stay runnable, it looks at timers and I/O after at most 16 rounds, or after
- * the round in which 64 polls have passed. If another thread ended its last sleep, it spins for up
- * to 50 microseconds before the next, for as long as that pays.
+ * the round in which 64 polls or, with a timer armed, a millisecond have passed. If another thread
+ * ended its last sleep, it spins for up to 50 microseconds before the next, for as long as that
+ * pays.
  *
  * Spawns and wakes may come from any thread or interrupt handler. The calls below are for one
  * thread at a time, and those that run tasks return ASYNC_EDEADLK from inside one of its tasks.

@@ -31,7 +31,11 @@ struct async_park_t {
     const async_park_ops_t *ops; /**< The implementation. */
     async_timers_t *timers;      /**< For the contexts of the executor that uses it, or NULL. */
     async_reactor_t *reactor;    /**< Likewise. */
-    ASYNC__SPARE(1)
+#if ASYNC_HOSTED
+    /* Read only in a timer queue's own park, where it is set while timers are armed. An executor
+     * calls it after each round, and runs the drivers next if it returns true. */
+    bool (*end_round_)(async_park_t *park);
+#endif
 };
 
 /** The park's clock, in nanoseconds. Callable wherever its `now` is. */

@@ -29,4 +29,12 @@ const char *async__os_error_text(int number);
 
 #define stop_program() abort()
 
+/* Tells the timer queue, which starts with its park, that a round has ended. Returns whether it
+ * asks for the drivers to run. */
+static inline bool end_timers_round(async_timers_t *timers) {
+    async_park_t *park = (async_park_t *)(void *)timers;
+    bool (*end_round)(async_park_t *) = park ? async__load(&park->end_round_, RELAXED) : NULL;
+    return ASYNC__UNLIKELY(end_round) && end_round(park);
+}
+
 #endif

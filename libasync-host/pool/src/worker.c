@@ -292,14 +292,27 @@ ASYNC__NOINLINE static void run_maintenance(async_pool_worker_t *worker) {
     if (count || stole) async__pool_unpark_one(worker->pool_);
 }
 
+/* Whether timers are armed, nobody is in the driver, and this worker's polls have been slow. */
+static bool timers_are_neglected(async_pool_t *pool, int64_t *last_look_ns) {
+    if (!async__load(&pool->timers_.park.end_round_, RELAXED) ||
+        async__load(&pool->driver_, RELAXED))
+        return false;
+    int64_t now_ns = async_park_now(pool->timers_.inner_);
+    if (now_ns - *last_look_ns < ASYNC__LONGEST_ABSENCE_NS) return false;
+    *last_look_ns = now_ns;
+    return true;
+}
+
 void async__worker_main(void *data) {
     async_pool_worker_t *worker = data;
     async_pool_t *pool = worker->pool_;
     async_context_t cx = {.timers = &pool->timers_, .reactor = pool->timers_.park.reactor};
     current = worker;
     async__current_set(&pool->executor);
+    int64_t last_look_ns = 0;
     for (unsigned polls = 1;; polls++) {
-        if (polls % CHECK_INTERVAL == 0) run_maintenance(worker);
+        if (polls % CHECK_INTERVAL == 0 || timers_are_neglected(pool, &last_look_ns))
+            run_maintenance(worker);
         async_task_t *task = ring_pop(&worker->ring_);
         if (!task) task = find(worker);
         if (!task) return;

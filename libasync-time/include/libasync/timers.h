@@ -70,10 +70,10 @@ ASYNC__API extern const async_park_ops_t async__timers_ops;
 ASYNC__API void async_timers_share(async_timers_t *timers);
 
 /**
- * Before first use, for a real clock: durations start by the queue's next park or advance, so that
- * one reading of the clock serves many; and once 64 timers have fired within a millisecond, the
- * others of that millisecond share one wake-up at its end. Timers may end later for it, and never
- * sooner. It has no effect on a manual or shared queue.
+ * Before first use, for a real clock: durations start by the end of the local executor's round, or
+ * the queue's next park or advance, so that one reading of the clock serves many; and once 64
+ * timers have fired within a millisecond, the others of that millisecond share one wake-up at its
+ * end. Timers may end later for it, and never sooner. It has no effect on a manual or shared queue.
  */
 ASYNC__API void async_timers_batch_clock_reads(async_timers_t *timers);
 #endif

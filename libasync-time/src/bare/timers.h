@@ -10,6 +10,9 @@
 #define note_asleep(timers, now_ns, timeout_ns) ((void)0)
 #define note_awake(timers) ((void)0)
 
+#define note_armed(timers) ((void)0)
+#define note_empty(timers) ((void)0)
+
 #define is_deferred(timer) false
 #define withdraw_deferred(timers, timer) ((void)0)
 #define defer(timers, timer, kind, time_ns) false

@@ -7,6 +7,8 @@
 /* Once a burst of so many timers has fired within the slack, the others wait for its end. */
 enum { BURST = 64, SLACK_NS = 1000000 };
 
+static void note_armed(async_timers_t *timers);
+
 void async_timers_batch_clock_reads(async_timers_t *timers) {
     timers->batched_ = timers->inner_ && !timers->shared_;
 }
@@ -34,6 +36,7 @@ static bool defer(async_timers_t *timers, async__timer_t *timer, time_kind_t kin
     if (!stays) {
         dequeue(timers, timer);
         timers->count_++;
+        note_armed(timers);
     }
     ASYNC__ASSERT(!timers->shared_ && timers->deferred_count_ < ASYNC__DEFERRED_LIMIT);
     timers->deferred_[timers->deferred_count_] =

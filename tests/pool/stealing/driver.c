@@ -108,11 +108,38 @@ TEST(a_driver_that_fails_is_tried_again) {
     driver_free(driver);
 }
 
+typedef struct {
+    ASYNC_CORO_VOID;
+    async_virtual_clock_t *clock;
+    int slices;
+} slow_t;
+
+ASYNC_FN(slow_t) {
+    ASYNC_BEGIN;
+    for (;; self->slices++) {
+        async_virtual_clock_advance(self->clock, ASYNC_MS(20));
+        ASYNC_YIELD;
+    }
+    ASYNC_END;
+}
+
+TEST(long_polls_do_not_keep_the_only_worker_from_the_timers) {
+    async_virtual_clock_t clock;
+    async_virtual_clock_init(&clock);
+    async_pool_t *pool = pool_new(1, &clock.park);
+    slow_t slow = ASYNC_NEW(slow_t, .clock = &clock);
+    async_timeout_t limit = async_timeout(ASYNC_MS(100), &slow.future);
+    assert_int_equal(async_pool_block_on(pool, &limit.future), ASYNC_ETIMEDOUT);
+    assert_in_range(slow.slices, 5, 6);
+    pool_free(pool);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_driver_is_handed_on_by_each_worker_that_gets_stuck),
         cmocka_unit_test(a_busy_worker_runs_the_driver),
         cmocka_unit_test(a_driver_that_fails_is_tried_again),
+        cmocka_unit_test(long_polls_do_not_keep_the_only_worker_from_the_timers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,7 +10,8 @@
  *
  * A task runs on one thread at a time, but may move at any await. Idle workers sleep, and one of
  * them runs the timers and the I/O; busy workers look at those, and at tasks from outside, after
- * every 64 polls. While a worker is stuck in a task, the others take over whatever waits for it.
+ * every 64 polls or, with a timer armed, every millisecond. While a worker is stuck in a task, the
+ * others take over whatever waits for it.
  *
  * Spawns and wakes may come from any thread. The calls that block may too, but from inside a task
  * they return ASYNC_EDEADLK.

@@ -56,6 +56,9 @@ typedef struct async__queue_t {
 /* So many durations share one reading of the clock. More would have left the cache by then. */
 #define ASYNC__DEFERRED_LIMIT 32
 
+/* While a timer is armed, a busy executor looks at the queue again once this long has passed. */
+#define ASYNC__LONGEST_ABSENCE_NS 1000000
+
 /* A timer whose duration has yet to start. */
 typedef struct async__deferred_t {
     async__timer_t *timer; /* NULL if it was withdrawn */
