@@ -75,8 +75,9 @@ ASYNC__NOINLINE static async_poll_t join_slowly(async_task_join_t *self, async_c
 /* The usual join finds a task that has finished plainly, with nothing to copy, call or wait for.
  * A board's lock word does not tell whether it is held. */
 static async_poll_t task_join_poll(async_task_join_t *self, async_context_t *cx) {
+    if (ASYNC__BOARD) return join_slowly(self, cx);
     async_task_t *task = self->task_;
-    if (ASYNC__BOARD || task_status(task) != (TASK_SPAWNED | TASK_FINISHED) ||
+    if (task_status(task) != (TASK_SPAWNED | TASK_FINISHED) ||
         async__load(&task->lock_.word, ACQUIRE) || task->join_ || task->hooks_ || self->size_)
         return join_slowly(self, cx);
     task_set_status(task, TASK_SPAWNED | TASK_FINISHED | TASK_CONSUMED);

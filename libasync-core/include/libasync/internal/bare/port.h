@@ -20,7 +20,7 @@ static inline bool async__try_lock_nested(async__lock_t *lock) {
 }
 
 /* Where code must be small, the quick paths are left out. */
-#define async__try_lock(lock) false
+#define async__try_lock(lock) ((void)(lock), false)
 
 static ASYNC__INLINE_ON_BOARDS void async__unlock(async__lock_t *lock) {
     async_critical_exit(lock->word);
