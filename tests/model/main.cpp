@@ -22,6 +22,13 @@ struct Run : rl::test_suite<Run, 1> {
     }
 };
 
+const model_scenario_t *find_scenario(const char *name) {
+    for (const model_scenario_t *const *subject = model_subjects; *subject; subject++)
+        for (const model_scenario_t *each = *subject; each->name; each++)
+            if (strcmp(name, each->name) == 0) return each;
+    return nullptr;
+}
+
 } // namespace
 
 model_order_t order_at(const model_site_t *site) {
@@ -37,9 +44,8 @@ void model_fail(const char *file, int line, const char *message) {
 
 int main(int argc, char **argv) {
     weakened = argc == 3 && strcmp(argv[2], "--weakened") == 0;
-    for (scenario = model_scenarios; scenario->name; scenario++)
-        if (argc == 2 + weakened && strcmp(argv[1], scenario->name) == 0) break;
-    if (!scenario->name) {
+    scenario = argc == 2 + weakened ? find_scenario(argv[1]) : nullptr;
+    if (!scenario) {
         std::cerr << "Usage: model-check SCENARIO [--weakened]\n";
         return 2;
     }

@@ -5,9 +5,11 @@ endif
 
 root = meson.project_source_root()
 includes = include_directories('../../libasync-core/include', '../../libasync-time/include',
-  '../../libasync-host/include', '../../libasync-host/pool/include', '../../libasync-host/pool/src')
-checked = static_library('model-checked', 'scenarios.c',
-  layer_sources['core'], layer_sources['time'], layer_sources['pool'],
+  '../../libasync-sync/include', '../../libasync-host/include',
+  '../../libasync-host/pool/include', '../../libasync-host/pool/src')
+checked = static_library('model-checked',
+  'channels.c', 'executors.c', 'mutex.c', 'scenario.c', 'waiters.c',
+  layer_sources['core'], layer_sources['time'], layer_sources['sync'], layer_sources['pool'],
   files(root / 'libasync-host/src/block_on.c', root / 'libasync-host/src/park.c',
     root / 'libasync-host/src/task_wait.c'),
   include_directories: includes,
@@ -31,6 +33,19 @@ foreach scenario : [
   'wake_against_completion_on_pool',
   'owner_against_thieves',
   'stealing_from_stuck_worker',
+  'mutex_fast_path',
+  'mutex_hand_over',
+  'mutex_dropped_waiter',
+  'mutex_freed_once_unlocked',
+  'channel_quick_paths',
+  'channel_general_paths',
+  'channel_dropped_receiver',
+  'channel_wakes_several',
+  'oneshot_send_against_receive',
+  'notify_all_against_drop',
+  'semaphore_release_against_drop',
+  'token_cancel_against_close',
+  'token_freed_once_cancelled',
 ]
   test(scenario, model_check, args: scenario, suite: 'model', timeout: 240)
   test(scenario + '-weakened', model_check, args: [scenario, '--weakened'], suite: 'model',

@@ -48,8 +48,9 @@ typedef struct {
     } weakened;
 } model_scenario_t;
 
-/* Ends with one that has no name. */
-extern const model_scenario_t model_scenarios[];
+/* Each subject ends with a scenario that has no name, and the list of them with NULL. */
+extern const model_scenario_t model_executors[], model_mutex[], model_channels[], model_waiters[];
+extern const model_scenario_t *const model_subjects[];
 
 /* Returns the value that it read. */
 uint64_t model_atomic(const model_site_t *site, const void *word, size_t size, uint64_t operand,
@@ -89,6 +90,13 @@ void model_fail(const char *file, int line, const char *message);
     })
 
 #define async__single_threaded() false
+
+/* The sanitizer's hooks do not see inside the C library's own. */
+static inline void *model_copy(void *to, const void *from, size_t size) {
+    for (size_t i = 0; i < size; i++) ((char *)to)[i] = ((const char *)from)[i];
+    return to;
+}
+#define __builtin_memcpy model_copy // NOLINT: the compiler's name
 
 /* Relacy's threads are fibres, so this section is swapped as they take turns. */
 #define ASYNC__THREAD_LOCAL __attribute__((section("model_locals")))

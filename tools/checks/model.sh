@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# Checks: Relacy finds no fault in wakes, parks and stealing, and finds each weakened memory order
+# Checks: Relacy finds no fault in executors or libasync-sync, and finds each weakened memory order
 # Packages: g++ relacy-dev
 source tools/common.sh
 

@@ -1,12 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Each scenario frees what it can at the first moment that the contracts allow. */
-#include "model.h"
+/* Parks, the local executor and the pool. */
 #include "ring.h"
+#include "scenario.h"
 #include <libasync/pool.h>
-#include <string.h>
-
-#define FREE(object) model_free(&(object), sizeof(object))
-#define MUST(call) MODEL_ASSERT((call) == 0)
 
 /* Ready with `message` once `slot` is woken. */
 typedef struct {
@@ -15,7 +11,6 @@ typedef struct {
 } listener_t;
 
 static struct {
-    async__thread_t threads[2];
     async_host_park_t park;
     async_local_t local;
     async_waker_slot_t slot;
@@ -50,12 +45,6 @@ static void set_up(void) {
     async_local_init(&world.local, &world.park.park);
 }
 
-static void start(size_t index, void (*run)(void *data)) {
-    MUST(async__thread_start(&world.threads[index], run, &world.threads[index]));
-}
-
-static void join(size_t index) { async__thread_join(&world.threads[index]); }
-
 static void send_message(void *data) {
     (void)data;
     world.message = 7;
@@ -85,7 +74,7 @@ static void set_flag(void *data) {
 
 static void unpark_against_park(void) {
     set_up();
-    start(0, set_flag);
+    start(0, set_flag, NULL);
     while (!async__load(&world.flag, RELAXED))
         MUST(async_park_wait(&world.park.park, ASYNC_FOREVER));
     join(0);
@@ -93,7 +82,7 @@ static void unpark_against_park(void) {
 
 static void wake_against_park(void) {
     set_up();
-    start(0, send_message);
+    start(0, send_message, NULL);
     MUST(async_local_block_on(&world.local, &world.listener.future));
     MODEL_ASSERT(world.listener.out == 7);
     FREE(world.slot);
@@ -105,7 +94,7 @@ static void wake_against_park(void) {
 static void wake_against_sleeping_worker(void) {
     set_up();
     MUST(async_pool_init(&world.pool, world.workers, 1, NULL));
-    start(0, send_message);
+    start(0, send_message, NULL);
     MUST(async_pool_block_on(&world.pool, &world.listener.future));
     MODEL_ASSERT(world.listener.out == 7);
     FREE(world.slot);
@@ -136,8 +125,8 @@ static void wake_against_completion(void) {
     set_up();
     MUST(async_spawn(&world.local.executor, &world.task, &world.listener.future));
     MUST(async_local_round(&world.local));
-    start(0, run_local);
-    start(1, send_message);
+    start(0, run_local, NULL);
+    start(1, send_message, NULL);
     abort_and_free();
     join(0);
     join(1);
@@ -159,16 +148,16 @@ static void consume(async_task_t *task) {
     task->state = 2;
 }
 
-static void steal(void *thread) {
+static void steal(void *half) {
     async_task_t *taken[ASYNC__RING_SIZE];
-    size_t count = ring_take(&world.ring, thread == world.threads ? RING_HALF : RING_ALL, taken);
+    size_t count = ring_take(&world.ring, *(bool *)half ? RING_HALF : RING_ALL, taken);
     for (size_t i = 0; i < count; i++) consume(taken[i]);
 }
 
 static void owner_against_thieves(void) {
     set_up();
-    start(0, steal);
-    start(1, steal);
+    start(0, steal, &(bool){true});
+    start(1, steal, &(bool){false});
     for (async_task_t *task = world.tasks, *own; task < world.tasks + 4; task++) {
         task->state = 1;
         while (!ring_push(&world.ring, task, false))
@@ -204,11 +193,8 @@ static void stealing_from_stuck_worker(void) {
     close_pool();
 }
 
-#define EXHAUSTIVE(function, most) .name = #function, .run = (function), .preemptions = (most)
-#define RANDOM(function, runs) .name = #function, .run = (function), .random_runs = (runs)
-
 /* clang-format off */
-const model_scenario_t model_scenarios[] = {
+const model_scenario_t model_executors[] = {
     {EXHAUSTIVE(unpark_against_park, 100), .weakened = {"parker_unpark", MODEL_EXCHANGE, MODEL_RELAXED}},
     {EXHAUSTIVE(wake_against_park, 3), .weakened = {"async__unlock", MODEL_STORE, MODEL_RELAXED}},
     {RANDOM(wake_against_sleeping_worker, 3000), .weakened = {"inbox_link", MODEL_STORE, MODEL_RELEASE}},
