@@ -44,7 +44,6 @@ void async_group_abort(async_group_t *group) {
 }
 
 static int group_admit(async_group_t *group, async_task_t *task, async_waker_t *after) {
-    async__lock(&group->lock_);
     if (group->flags_ & GROUP_ABORTED) task_set_status(task, task_status(task) | TASK_ABORTED);
     int error = group->flags_ & GROUP_CLOSED
                     ? ASYNC_ECLOSED
@@ -54,7 +53,6 @@ static int group_admit(async_group_t *group, async_task_t *task, async_waker_t *
         group->length_++;
         group->busy_++;
     }
-    async__unlock(&group->lock_);
     return error;
 }
 

@@ -20,6 +20,8 @@ static ASYNC__INLINE_ON_BOARDS int spawn(async_executor_t *executor, async_task_
         async_panic(PANIC_FILE, __LINE__, message);
     }
 
+    if (group) async__lock(&group->lock_);
+    task_lock_for_spawn(task, status);
     task->future = future;
     task->executor = executor;
     task->next = NULL;
@@ -34,7 +36,9 @@ static ASYNC__INLINE_ON_BOARDS int spawn(async_executor_t *executor, async_task_
     async_waker_t after = async_waker_noop();
     int error = group ? group->task_ops_->admit(group, task, &after)
                       : executor->ops->admit(executor, task, &after);
-    if (error) task_set_status(task, 0);
+    if (error) task_set_status(task, TASK_REFUSED);
+    async__unlock(&task->lock_);
+    if (group) async__unlock(&group->lock_);
     async__wake_after(after);
     return error;
 }
@@ -91,9 +95,9 @@ bool async_task_run(async_task_t *task, async_context_t *cx) { return task_run_a
 
 async_waker_t async__task_mark_aborted(async_task_t *task) {
     async_waker_t after = async_waker_noop();
-    async__lock(&task->lock_);
-    uint32_t status = task_status(task);
-    if (status_is_live(status) && !(status & TASK_ABORTED)) {
+    uint32_t status = task_lock_if_spawned(task);
+    if (!status) return after;
+    if (!(status & (TASK_FINISHED | TASK_ABORTED))) {
         task_set_status(task, status | TASK_ABORTED);
         async_waker_t waker = async_waker(&task->executor->ops->wake, (uintptr_t)task);
         after = async__waker_mark(&waker);

@@ -11,6 +11,11 @@
  * its turn comes. Nor can it be queued afterwards. Its future has given up every waker, and an
  * abort queues it only under the lock, having seen that it is live.
  *
+ * A spawn holds the lock from before it changes the task until the executor has answered. So
+ * whoever takes the lock finds a task that is either admitted or not live, and the task cannot
+ * finish before its spawn has let go of it. Memory that no spawn has seen may hold anything in the
+ * place of the lock, so nobody else takes it until the status shows that a spawn has been there.
+ *
  * Locks are taken in the order group, task, executor.
  */
 #ifndef LIBASYNC_PRIVATE_TASK_H
@@ -29,14 +34,22 @@ enum {
     TASK_CONSUMED = 8, /* the result has been taken */
     TASK_GROUPED = 16, /* `group_` holds the handle */
     TASK_FLAGS = 255,
-    TASK_SPAWNED = 0x7A5C3900 /* the other bits: a pattern that stale memory is unlikely to hold */
+    TASK_SPAWNED = 0x7A5C3900, /* the other bits: a pattern that stale memory is unlikely to hold */
+    /* In its place after a refusal. It vouches for the lock, which on a board needs no value. */
+    TASK_REFUSED = ASYNC__BOARD ? 0 : TASK_SPAWNED - (TASK_FLAGS + 1)
 };
 
 /* Reached through the group, so that a program without groups does not link them. */
 struct async__group_ops_t {
+    /* Called under the group's lock and the task's. */
     int (*admit)(async_group_t *group, async_task_t *task, async_waker_t *after);
     bool (*finish)(async_group_t *group, async_task_t *task);
 };
+
+/* Whether the task is live or has finished. */
+static inline bool status_is_spawned(uint32_t status) {
+    return (status & ~(uint32_t)TASK_FLAGS) == TASK_SPAWNED;
+}
 
 static inline bool status_is_live(uint32_t status) {
     return (status & ~(uint32_t)(TASK_FLAGS & ~TASK_FINISHED)) == TASK_SPAWNED;
@@ -75,6 +88,16 @@ static inline void task_lend_context(async_task_t *task, async_executor_t *execu
 bool async__task_end(async_task_t *task, bool just_ended);
 
 #include FORM_TASK_H
+
+/* Takes the task's lock and returns its status, or returns 0, unlocked, if it is not spawned. */
+static inline uint32_t task_lock_if_spawned(async_task_t *task) {
+    if (!status_is_spawned(task_status(task))) return 0;
+    async__lock(&task->lock_);
+    uint32_t status = task_status(task);
+    if (status_is_spawned(status)) return status;
+    async__unlock(&task->lock_);
+    return 0;
+}
 
 /* Aborts, but leaves the second half of the wake to the caller. */
 async_waker_t async__task_mark_aborted(async_task_t *task);

@@ -2,36 +2,46 @@
 /* The three ends of a task's handle: take, join and detach. */
 #include "task.h"
 
-int async__task_take(async_task_t *task, const void *from, void *to, size_t size) {
-    if (!async_task_is_finished(task)) return task_status(task) ? ASYNC_EINPROGRESS : ASYNC_EINVAL;
-    uint32_t status = task_status(task);
+/* Under the lock: why the handle cannot be taken now, or 0. */
+static int check_takeable(const async_task_t *task, uint32_t status) {
+    if (!(status & TASK_FINISHED)) return ASYNC_EINPROGRESS;
     if (status & TASK_CONSUMED) return ASYNC_ECONSUMED;
-    if ((status & TASK_GROUPED) || task->join_) return ASYNC_EBUSY;
+    return (status & TASK_GROUPED) || task->join_ ? ASYNC_EBUSY : 0;
+}
 
-    int error = task->future->error;
+int async__task_take(async_task_t *task, const void *from, void *to, size_t size) {
+    uint32_t status = task_lock_if_spawned(task);
+    if (!status) return ASYNC_EINVAL;
+    int refusal = check_takeable(task, status);
+    int error = refusal ? refusal : task->future->error;
+    const async_task_hooks_t *releaser =
+        refusal || (status & TASK_DETACHED) ? NULL : task_releaser(task);
+    if (!refusal) task_set_status(task, status | TASK_CONSUMED);
+    async__unlock(&task->lock_);
+
     if (!error && size) __builtin_memcpy(to, from, size);
-    task_set_status(task, status | TASK_CONSUMED);
-    if (!(status & TASK_DETACHED)) task_release(task, task_releaser(task));
+    task_release(task, releaser);
     return error;
 }
 
 /* Detaches, on behalf of the join that holds the handle, or of the owner if `join` is NULL. */
 static void detach(async_task_t *task, const async_task_join_t *join) {
-    async__lock(&task->lock_);
-    uint32_t status = task_status(task);
-    bool held = status && !(status & (TASK_DETACHED | TASK_CONSUMED | TASK_GROUPED)) &&
+    uint32_t status = task_lock_if_spawned(task);
+    if (!status) return;
+    bool held = !(status & (TASK_DETACHED | TASK_CONSUMED | TASK_GROUPED)) &&
                 (!task->join_ || task->join_ == join);
     if (held) {
         task->join_ = NULL;
         task_needs_full_end(task);
         task_set_status(task, status | TASK_DETACHED);
     }
+    bool last = held && (status & TASK_FINISHED);
+    const async_task_hooks_t *releaser = last ? task_releaser(task) : NULL;
+    int failure = last ? task_failure(task, status) : 0;
+    const char *name = failure ? task->future->ops->name : NULL;
     async__unlock(&task->lock_);
-    if (!held || !(status & TASK_FINISHED)) return;
 
-    const async_task_hooks_t *releaser = task_releaser(task);
-    int failure = task_failure(task, status);
-    if (failure) async__report_unhandled(task->future->ops->name, failure);
+    if (failure) async__report_unhandled(name, failure);
     task_release(task, releaser);
 }
 
@@ -43,9 +53,13 @@ enum { JOIN_NEW, JOIN_WAITING };
 static int join_register(async_task_join_t *self, async_waker_t waker) {
     async_task_t *task = self->task_;
     int outcome = ASYNC_EINPROGRESS;
-    async_waker_t spare = async__clone_and_lock(&task->lock_, waker);
-    uint32_t status = task_status(task);
-    if (!status_is_live(status)) {
+    async_waker_t spare = async_waker_clone(waker);
+    uint32_t status = task_lock_if_spawned(task);
+    if (!status) {
+        async_waker_drop(spare);
+        return ASYNC_EINVAL;
+    }
+    if (status & TASK_FINISHED) {
         outcome = 0;
     } else if ((status & TASK_GROUPED) || (task->join_ && task->join_ != self)) {
         outcome = ASYNC_EBUSY;
@@ -60,16 +74,19 @@ static int join_register(async_task_join_t *self, async_waker_t waker) {
     return outcome;
 }
 
+/* It goes round again if another thread spawns the task anew between the two looks at it. */
 ASYNC__NOINLINE static async_poll_t join_slowly(async_task_join_t *self, async_context_t *cx) {
     async_task_t *task = self->task_;
-    if (!async_task_is_finished(task)) {
-        int outcome = join_register(self, cx->waker);
+    int outcome;
+    do {
+        outcome = async_task_is_finished(task) ? 0 : join_register(self, cx->waker);
         if (outcome == ASYNC_EINPROGRESS) return ASYNC_PENDING;
-        if (outcome) return async_future_finish(&self->future, outcome);
-    }
-    if (self->future.step == JOIN_WAITING) task->join_ = NULL;
-    return async_future_finish(&self->future,
-                               async__task_take(task, self->from_, self->to_, self->size_));
+        if (outcome) break;
+        if (self->future.step == JOIN_WAITING) task->join_ = NULL;
+        self->future.step = JOIN_NEW;
+        outcome = async__task_take(task, self->from_, self->to_, self->size_);
+    } while (outcome == ASYNC_EINPROGRESS);
+    return async_future_finish(&self->future, outcome);
 }
 
 /* The usual join finds a task that has finished plainly, with nothing to copy, call or wait for.

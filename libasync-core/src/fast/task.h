@@ -15,12 +15,19 @@ static inline void task_set_status(async_task_t *task, uint32_t status) {
 static inline void task_needs_full_end(async_task_t *task) { (void)task; }
 static inline void task_begin_full_end(async_task_t *task) { (void)task; }
 
+/* `status` is the task's. Unless a spawn wrote that, nobody else can be at the lock. */
+static ASYNC__INLINE void task_lock_for_spawn(async_task_t *task, uint32_t status) {
+    if ((status & ~(uint32_t)(TASK_FLAGS | (TASK_SPAWNED ^ TASK_REFUSED))) == TASK_REFUSED)
+        async__lock(&task->lock_);
+    else
+        async__lock_init_held(&task->lock_);
+}
+
 static inline void task_reset(async_task_t *task, const async_group_t *group,
                               const async_spawn_options_t *options) {
     (void)group;
     (void)options;
     async__store(&task->inbox_next_, NULL, RELAXED);
-    async__store(&task->lock_.word, 0, RELAXED);
 }
 
 /* async_task_run(), for an executor that knows its own `ops`. */

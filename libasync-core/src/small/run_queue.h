@@ -29,20 +29,17 @@ static async_waker_t local_mark(uintptr_t tag) {
     return after;
 }
 
+/* Called under the task's lock. */
 static int local_admit(async_executor_t *executor, async_task_t *task, async_waker_t *after) {
     async_local_t *local = local_of(executor);
-    uint32_t saved = async_critical_enter();
-    bool closed = local->closed_;
-    if (!closed) {
-        async__link_t *older = local->live_.next;
-        task->live_ = (async__link_t){.next = older, .prev = &local->live_};
-        if (older) older->prev = &task->live_;
-        local->live_.next = &task->live_;
-        task->state = local->last_order_ += ORDER_STEP;
-        *after = local_mark((uintptr_t)task);
-    }
-    async_critical_exit(saved);
-    return closed ? ASYNC_ESHUTDOWN : 0;
+    if (local->closed_) return ASYNC_ESHUTDOWN;
+    async__link_t *older = local->live_.next;
+    task->live_ = (async__link_t){.next = older, .prev = &local->live_};
+    if (older) older->prev = &task->live_;
+    local->live_.next = &task->live_;
+    task->state = local->last_order_ += ORDER_STEP;
+    *after = local_mark((uintptr_t)task);
+    return 0;
 }
 
 /* Called under the task's lock. */

@@ -16,6 +16,11 @@ static ASYNC__INLINE_ON_BOARDS void task_set_status(async_task_t *task, uint32_t
  * these does not link what they need when a task ends. */
 static inline void task_needs_full_end(async_task_t *task) { task->end_ = async__task_end; }
 
+static ASYNC__INLINE_ON_BOARDS void task_lock_for_spawn(async_task_t *task, uint32_t status) {
+    (void)status;
+    async__lock(&task->lock_);
+}
+
 static ASYNC__INLINE_ON_BOARDS void task_reset(async_task_t *task, const async_group_t *group,
                                                const async_spawn_options_t *options) {
     task->end_ = NULL;

@@ -13,6 +13,8 @@ static ASYNC__INLINE_ON_BOARDS void async__lock(async__lock_t *lock) {
     lock->word = async_critical_enter();
 }
 
+static inline void async__lock_init_held(async__lock_t *lock) { async__lock(lock); }
+
 /* The caller is in the critical section already, so this never has to wait. */
 static inline bool async__try_lock_nested(async__lock_t *lock) {
     async__lock(lock);

@@ -3,7 +3,8 @@
  *
  * A lock is a word taken by one exchange and released by one store, which is also the holder's last
  * touch of it. A waiter spins briefly, then yields, then sleeps. Until the process starts a second
- * thread, which cannot happen under a lock, taking it is skipped.
+ * thread, a plain store takes it. That store is needed: an executor's operations run under locks,
+ * and one of the user's may start that thread.
  */
 #ifndef LIBASYNC_INTERNAL_HOSTED_PORT_H
 #define LIBASYNC_INTERNAL_HOSTED_PORT_H
@@ -38,9 +39,16 @@ extern char __libc_single_threaded; // NOLINT: the C library's name
 #define async__single_threaded() false
 #endif
 
+/* Takes a lock that no other thread can be at, whatever its word holds. */
+static ASYNC__INLINE void async__lock_init_held(async__lock_t *lock) {
+    async__store(&lock->word, 1, RELAXED);
+}
+
 /* For a quick path, which then has no call to save registers for. */
 static ASYNC__INLINE bool async__try_lock(async__lock_t *lock) {
-    return async__single_threaded() || ASYNC__LIKELY(!async__exchange(&lock->word, 1, ACQUIRE));
+    if (!async__single_threaded()) return ASYNC__LIKELY(!async__exchange(&lock->word, 1, ACQUIRE));
+    async__lock_init_held(lock);
+    return true;
 }
 
 static ASYNC__INLINE void async__lock(async__lock_t *lock) {
