@@ -3,6 +3,10 @@
  *
  * `busy_` counts the children that have not been through their release hook, and the aborts in
  * progress. The group finishes only at zero, so each of those may unlock it and come back.
+ *
+ * `waiters_` holds the futures of async_group_next(). A child's end wakes one of them, which hands
+ * that turn on if it is dropped, and the last child's end wakes them all. The group's own future is
+ * in no list: it keeps its waker in `waiter_`.
  */
 #include "task.h"
 
@@ -12,13 +16,16 @@ static async_task_t *task_of(async__link_t *link) {
     return link ? ASYNC_CONTAINER_OF(link, async_task_t, sibling_) : NULL;
 }
 
-/* Ends one unit of `busy_`. It is entered with the lock held, and the group may be gone after it.
- */
-static void leave_and_unlock(async_group_t *group) {
+/* Ends one unit of `busy_`, for a child if `child_ended`. It is entered with the lock held, and the
+ * group may be gone after it. */
+static void leave_and_unlock(async_group_t *group, bool child_ended) {
     async__wakes_t wakes = {0};
     ASYNC__ASSERT(group->busy_ > group->length_);
-    if (--group->busy_ == 0 || (group->flags_ & ASYNC_GROUP_COLLECT))
+    if (--group->busy_ == 0) wakes.after = async__waker_mark(&group->waiter_.waker_);
+    if (group->length_ == 0)
         async__wakes_add_all(&wakes, &group->waiters_);
+    else if (child_ended && group->waiters_.first)
+        async__wakes_add(&wakes, &group->waiters_, async__waiter_first(&group->waiters_));
     async__unlock_and_flush(&group->lock_, &wakes);
 }
 
@@ -40,7 +47,7 @@ void async_group_abort(async_group_t *group) {
     async__lock(&group->lock_);
     group->busy_++;
     if (!(group->flags_ & GROUP_ABORTED)) abort_children(group);
-    leave_and_unlock(group);
+    leave_and_unlock(group, false);
 }
 
 static int group_admit(async_group_t *group, async_task_t *task, async_waker_t *after) {
@@ -83,7 +90,7 @@ static bool group_finish(async_group_t *group, async_task_t *task) {
         task_release(task, releaser);
         async__lock(&group->lock_);
     }
-    leave_and_unlock(group);
+    leave_and_unlock(group, true);
     return true;
 }
 
@@ -100,11 +107,13 @@ static async_task_t *pop_finished(async_group_t *group) {
 static async_poll_t group_poll(async_group_t *self, async_context_t *cx) {
     async_waker_t spare = async__clone_and_lock(&self->lock_, cx->waker);
     bool idle = self->busy_ == 0;
-    async__waiter_leave(&self->waiters_, &self->waiter_);
-    if (idle) self->flags_ |= GROUP_CLOSED;
-    if (async__end_poll(&self->lock_, idle, &self->waiters_, &self->waiter_, &spare) ==
-        ASYNC_PENDING)
-        return ASYNC_PENDING;
+    if (idle)
+        self->flags_ |= GROUP_CLOSED;
+    else
+        async__waker_swap(&self->waiter_.waker_, &spare);
+    async__unlock_and_drop(&self->lock_, &spare);
+    if (!idle) return ASYNC_PENDING;
+    ASYNC__ASSERT(async_waker_is_noop(self->waiter_.waker_));
 
     for (;;) {
         async__lock(&self->lock_);
@@ -146,7 +155,7 @@ static async_poll_t next_poll(async_group_next_t *self, async_context_t *cx) {
     async_group_t *group = self->group_;
     if (!async_context_spend(cx)) return ASYNC_PENDING;
     async_waker_t spare = async__clone_and_lock(&group->lock_, cx->waker);
-    async__waiter_leave(&group->waiters_, &self->waiter_);
+    async__waiter_take_wake(&self->waiter_);
     self->out = pop_finished(group);
     bool done = true;
     if (self->out)
@@ -157,12 +166,18 @@ static async_poll_t next_poll(async_group_next_t *self, async_context_t *cx) {
         self->error = ASYNC_EEMPTY;
     else
         done = false;
+    if (done) async__waiter_leave(&group->waiters_, &self->waiter_);
     return async__end_poll(&group->lock_, done, &group->waiters_, &self->waiter_, &spare);
 }
 
 static async_poll_t next_drop(async_group_next_t *self, async_context_t *cx) {
+    async_group_t *group = self->group_;
+    async_waker_t next = async_waker_noop();
     (void)cx;
-    async__drop_waiter(&self->group_->lock_, &self->group_->waiters_, &self->waiter_);
+    if (async__lock_and_leave(&group->lock_, &group->waiters_, &self->waiter_) &&
+        group->finished_.first)
+        next = async__waiter_wake_first(&group->waiters_);
+    async__end_drop(&group->lock_, &self->waiter_, next);
     return ASYNC_READY;
 }
 

@@ -2,6 +2,7 @@
 /* A task's life on its executor: spawn, run, abort and finish. */
 #include "task.h"
 #include "panic.h"
+#include FORM_SYSTEM_H
 
 static ASYNC__INLINE_ON_BOARDS int spawn(async_executor_t *executor, async_task_t *task,
                                          async_future_t *future,
@@ -91,7 +92,19 @@ bool async__task_end(async_task_t *task, bool just_ended) {
     return task_end(task, just_ended);
 }
 
-bool async_task_run(async_task_t *task, async_context_t *cx) { return task_run_any(task, cx); }
+/* The library's executors make themselves current. This does it for a user's, so that the calls
+ * which block can tell that they are inside a task. */
+ASYNC__NOINLINE static bool run_as_current(async_task_t *task, async_context_t *cx) {
+    swap_current(task->executor);
+    bool finished = task_run_any(task, cx);
+    swap_current(NULL);
+    return finished;
+}
+
+bool async_task_run(async_task_t *task, async_context_t *cx) {
+    if (ASYNC_HOSTED && ASYNC__UNLIKELY(!current_executor())) return run_as_current(task, cx);
+    return task_run_any(task, cx);
+}
 
 async_waker_t async__task_mark_aborted(async_task_t *task) {
     async_waker_t after = async_waker_noop();

@@ -25,11 +25,12 @@
 #include <libasync/executor.h>
 #include <libasync/group.h>
 #include <libasync/internal/assert.h>
+#include <libasync/internal/task.h>
 #include <libasync/internal/wake.h>
 
 enum {
     TASK_ABORTED = 1,
-    TASK_FINISHED = 2,
+    TASK_FINISHED = ASYNC__STATUS_FINISHED,
     TASK_DETACHED = 4, /* nobody waits for the result */
     TASK_CONSUMED = 8, /* the result has been taken */
     TASK_GROUPED = 16, /* `group_` holds the handle */

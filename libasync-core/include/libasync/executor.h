@@ -41,7 +41,7 @@ struct async_executor_t {
 /**
  * Polls the task once, or drops it if it was aborted. The caller supplies the drivers in `cx`, and
  * this sets the waker, the executor and the budget. Returns true if the task has finished, after
- * which its memory may already be gone.
+ * which its memory may already be gone. Within it, the calls that block return ASYNC_EDEADLK.
  */
 ASYNC__API bool async_task_run(async_task_t *task, async_context_t *cx);
 

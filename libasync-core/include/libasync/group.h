@@ -66,9 +66,10 @@ typedef struct async_group_next_t {
 /**
  * Waits for the next child to finish, and hands over its handle: async_task_take() gives its error
  * and releases it. Fails with ASYNC_EEMPTY if no child is left, and with ASYNC_EINVAL if the group
- * lacks ASYNC_GROUP_COLLECT. The group must outlive this future.
+ * lacks ASYNC_GROUP_COLLECT. The group must outlive this future. Of several that wait, a child's
+ * end wakes the first, which holds that turn until it is polled or dropped.
  *
- * Dropped: has taken no child.
+ * Dropped: has taken no child, and hands its turn on.
  */
 ASYNC__API ASYNC__MUST_USE async_group_next_t async_group_next(async_group_t *group);
 

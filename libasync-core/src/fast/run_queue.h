@@ -109,6 +109,7 @@ ASYNC__NOINLINE static async_waker_t mark_from_outside(async_local_t *local, asy
 
 static async_waker_t local_mark(uintptr_t tag) {
     async_task_t *task = (async_task_t *)tag;
+    async__task_check_wake(task);
     async_local_t *local = local_of(task->executor);
     if (!is_current(task->executor)) return mark_from_outside(local, task);
     uintptr_t state = state_of(task);

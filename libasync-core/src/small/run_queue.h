@@ -17,6 +17,7 @@ enum { QUEUED = 1, ORDER_STEP = 2 };
 
 static async_waker_t local_mark(uintptr_t tag) {
     async_task_t *task = (async_task_t *)tag;
+    async__task_check_wake(task);
     async_local_t *local = local_of(task->executor);
     uint32_t saved = async_critical_enter();
     if (!(task->state & QUEUED)) {

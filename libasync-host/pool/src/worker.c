@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Queueing tasks, finding them and running them. */
 #include "pool.h"
+#include <libasync/internal/task.h>
 
 enum {
     CHECK_INTERVAL = 64,  /* polls between looks at the driver and the inbox */
@@ -107,6 +108,7 @@ static bool activate(async_task_t *task) {
 
 static async_waker_t pool_mark(uintptr_t tag) {
     async_task_t *task = (async_task_t *)tag;
+    async__task_check_wake(task);
     async_pool_t *pool = pool_of(task->executor);
     async_pool_worker_t *worker = worker_here(pool);
     if (worker)

@@ -128,7 +128,7 @@ ASYNC__API void async_sim_host_partition(async_sim_host_t *host, unsigned side);
 /**
  * Runs until no task is left. Time stands still while tasks are ready, but for 1 ms in every 1,000
  * polls without a pause. Returns 0 or the first failure: ASYNC_ESTALLED for a deadlock, which is
- * dumped. From inside a task it returns ASYNC_EDEADLK.
+ * dumped. From inside one of its tasks it returns ASYNC_EDEADLK.
  */
 ASYNC__API int async_sim_run(async_sim_t *sim);
 

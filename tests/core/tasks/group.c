@@ -232,6 +232,40 @@ TEST(children_never_outlive_a_parent_aborted_after_any_round) {
     }
 }
 
+WORLD_TEST(a_child_wakes_one_next_and_a_dropped_next_hands_its_turn_on) {
+    group = async_group(ASYNC_GROUP_COLLECT);
+    async_group_next_t next[4];
+    spy_t spies[COUNT_OF(next)];
+    SPAWN(a, .group = &group);
+    SPAWN(b, .group = &group);
+    assert_round("ab");
+    assert_pending(group, &spy->cx);
+    for (size_t i = 0; i < COUNT_OF(next); i++) {
+        spy_init(&spies[i]);
+        next[i] = async_group_next(&group);
+        assert_pending(next[i], &spies[i].cx);
+    }
+    assert_pending(next[0], &spies[0].cx); /* it keeps its place */
+    job_finish(a, 0);
+    assert_round("a");
+    assert_int_equal(spies[0].wakes, 1);
+    assert_int_equal(spy->wakes + spies[1].wakes + spies[2].wakes + spies[3].wakes, 0);
+
+    assert_dropped(next[0], &spies[0].cx, ASYNC_ECANCELED);
+    assert_int_equal(spies[1].wakes, 1);
+    assert_ready(next[1], &spies[1].cx, 0);
+    assert_ptr_equal(next[1].out, &a->task);
+    async_group_abort(&group);
+    assert_int_equal(spy->wakes + spies[2].wakes + spies[3].wakes, 0);
+
+    assert_round("B");
+    assert_int_equal(spy->wakes + spies[2].wakes + spies[3].wakes, 3);
+    assert_ready(next[2], &spies[2].cx, 0);
+    assert_ready(next[3], &spies[3].cx, ASYNC_EEMPTY);
+    assert_ready(group, &spy->cx, 0);
+    for (size_t i = 0; i < COUNT_OF(next); i++) assert_int_equal(spies[i].clones, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_empty_group_is_ready_and_then_takes_no_more),
@@ -251,6 +285,7 @@ int main(void) {
         cmocka_unit_test(next_spends_the_budget),
         cmocka_unit_test(spawning_a_child_that_awaits_collection_panics),
         cmocka_unit_test(children_never_outlive_a_parent_aborted_after_any_round),
+        cmocka_unit_test(a_child_wakes_one_next_and_a_dropped_next_hands_its_turn_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

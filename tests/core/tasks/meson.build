@@ -11,4 +11,4 @@ suite_programs += [
   'tasks/slab',
   'tasks/task',
 ]
-suite_hosted_programs += ['tasks/stress_tasks', 'tasks/stress_wakes']
+suite_hosted_programs += ['tasks/spawn_races', 'tasks/stress_tasks', 'tasks/stress_wakes']
