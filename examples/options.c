@@ -137,8 +137,7 @@ void options_open_runtime(const options_t *options, async_runtime_t *runtime) {
 
 void options_listen(const options_t *options, async_runtime_t *runtime,
                     async_tcp_listener_t *listener) {
-    static const async_socket_options_t socket_options = {
-        .no_delay = true, .keep_alive = true, .reuse_address = true};
+    static const async_socket_options_t socket_options = {.no_delay = true, .keep_alive = true};
     async_address_t address = async_address_loopback(ASYNC_IPV4, options->port);
     int error = async_tcp_listen(listener, &runtime->reactor, address, &socket_options);
     if (!error) error = async_tcp_listener_address(listener, &address);

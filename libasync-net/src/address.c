@@ -3,7 +3,7 @@
 #include "address_text.h"
 #include "platform/platform.h"
 #include <inttypes.h>
-#include <libasync/address.h>
+#include <libasync/internal/mapped.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -19,12 +19,22 @@ async_address_t async_address_loopback(async_family_t family, uint16_t port) {
 }
 
 bool async_address_equal(async_address_t a, async_address_t b) {
+    a = async__address_in(ASYNC_IPV4, a);
+    b = async__address_in(ASYNC_IPV4, b);
     if (a.family != b.family || a.port != b.port) return false;
     if (a.family == ASYNC_IPV4) return memcmp(a.bytes, b.bytes, 4) == 0;
     return a.scope == b.scope && memcmp(a.bytes, b.bytes, sizeof a.bytes) == 0;
 }
 
+/* Reads the `length` bytes after the '%' at `text`: an interface's number, or else its name. */
+static int read_zone(const char *text, size_t length, uint32_t *scope) {
+    if (strspn(text + 1, "0123456789") == length)
+        return read_number(text, '%', UINT32_MAX, scope) ? 0 : ASYNC_EINVAL;
+    return async__platform_interface_number(text + 1, length, scope);
+}
+
 int async_address_parse(async_address_t *address, const char *text) {
+    if (!text) return ASYNC_EINVAL;
     text = skip_space(text);
     bool v6 = *text == '[';
     text += v6;
@@ -37,10 +47,13 @@ int async_address_parse(async_address_t *address, const char *text) {
     if (inet_pton(v6 ? AF_INET6 : AF_INET, host, parsed.bytes) != 1) return ASYNC_EINVAL;
     text += length;
 
-    if (*text == '%') text = read_number(text, '%', UINT32_MAX, &parsed.scope);
-    if (!text || (v6 && *text != ']') || !read_port(text + v6, &parsed.port)) return ASYNC_EINVAL;
-    *address = parsed;
-    return 0;
+    const char *zone = *text == '%' ? text : NULL;
+    size_t zone_length = zone ? strcspn(zone + 1, "]" WHITE_SPACE) : 0;
+    if (zone) text += 1 + zone_length;
+    if ((v6 && *text != ']') || !read_port(text + v6, &parsed.port)) return ASYNC_EINVAL;
+    int error = zone ? read_zone(zone, zone_length, &parsed.scope) : 0;
+    if (!error) *address = parsed;
+    return error;
 }
 
 async_address_text_t async_address_format(async_address_t address) {

@@ -6,7 +6,9 @@
 #include <libasync/base.h>
 #include <string.h>
 
-static inline const char *skip_space(const char *text) { return text + strspn(text, " \t\r\n"); }
+#define WHITE_SPACE " \t\r\n\v\f"
+
+static inline const char *skip_space(const char *text) { return text + strspn(text, WHITE_SPACE); }
 
 /* Reads `prefix` and then decimal digits, up to `most`. Returns what follows, or NULL. */
 static inline const char *read_number(const char *text, char prefix, uint32_t most,

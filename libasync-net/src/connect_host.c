@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* Connecting by name: a look-up, and then a connect to each address in turn. */
+#include "connection.h"
 #include <libasync/resolver.h>
 
 static async_poll_t end_with_connect(async_tcp_connect_host_t *self) {
@@ -19,8 +20,10 @@ static async_poll_t connect_host_poll(async_tcp_connect_host_t *self, async_cont
         try_next(self);
     }
     while (async_future_poll(&self->connect_.future, cx) == ASYNC_READY) {
-        if (!self->connect_.error || self->tried_ == self->resolve_.out)
-            return end_with_connect(self);
+        if (!self->connect_.error) return end_with_connect(self);
+        int *failure = &self->resolve_.error; /* free, and 0, since the look-up succeeded */
+        *failure = async__connect_error_to_report(*failure, self->connect_.error);
+        if (self->tried_ == self->resolve_.out) return async_future_finish(&self->future, *failure);
         try_next(self);
     }
     return ASYNC_PENDING;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "connection.h"
+#include "native.h"
 
 async_poll_t async__accept_poll(async_future_t *future, async__socket_t *listener,
                                 async_stream_t *out, async_context_t *cx) {
@@ -29,6 +30,16 @@ static async_poll_t connect_release(async_future_t *future, async_stream_t *out,
     return async_future_finish(future, connection_enable(out, release->outcome));
 }
 
+/* When nothing listens on a local port, the system may pick that very port for the client, and TCP
+ * then joins the socket to itself. */
+static bool is_joined_to_itself(async__socket_t *socket, const async__endpoint_t *endpoint) {
+    async_address_t local, peer;
+    return endpoint->kind == ASYNC__KIND_TCP && socket->network == &async__native_network &&
+           async__socket_address(socket, false, &local) == 0 &&
+           local.port == endpoint->address.port &&
+           async__socket_address(socket, true, &peer) == 0 && async_address_equal(local, peer);
+}
+
 async_poll_t async__connect_poll(async_future_t *future, async_stream_t *out,
                                  async__release_t *release, async__endpoint_t endpoint,
                                  async_context_t *cx) {
@@ -36,9 +47,13 @@ async_poll_t async__connect_poll(async_future_t *future, async_stream_t *out,
         int error = async__socket_create(socket_of(out), cx->reactor, endpoint);
         if (error) return async_future_finish(future, error);
     }
-    if (future->step != STEP_RELEASING &&
-        operation_poll(socket_of(out), future, connect_request, cx) == ASYNC_PENDING)
+    if (future->step == STEP_RELEASING) return connect_release(future, out, release, cx);
+    if (operation_poll(socket_of(out), future, connect_request, cx) == ASYNC_PENDING)
         return ASYNC_PENDING;
+    if (!future->error && is_joined_to_itself(socket_of(out), &endpoint)) {
+        async__native_reset_on_close(socket_of(out)); /* the server will want its port back */
+        future->error = ASYNC_ECONNREFUSED;
+    }
     return connect_release(future, out, release, cx);
 }
 
@@ -49,6 +64,28 @@ async_poll_t async__connect_drop(async_future_t *future, async_stream_t *out,
         operation_drop(socket_of(out), future, connect_request, cx) == ASYNC_PENDING)
         return ASYNC_PENDING;
     return connect_release(future, out, release, cx);
+}
+
+static int usefulness(int error) {
+    switch (error) {
+    case 0: return 0;
+    /* This machine cannot use that kind of address, which says nothing of the server. */
+    case ASYNC_ENOTSUP:
+    case ASYNC_EADDRNOTAVAIL: return 1;
+    case ASYNC_EUNREACHABLE: return 2;
+    default: return 3;
+    /* The host answered. */
+    case ASYNC_ECONNREFUSED:
+    case ASYNC_ECONNRESET: return 4;
+    /* An address went untried for want of something here, so another go may succeed. */
+    case ASYNC_EMFILE:
+    case ASYNC_ENOMEM:
+    case ASYNC_EFULL: return 5;
+    }
+}
+
+int async__connect_error_to_report(int so_far, int latest) {
+    return usefulness(latest) > usefulness(so_far) ? latest : so_far;
 }
 
 void async__connection_move(async_stream_t *to, async_stream_t *from) {

@@ -34,6 +34,10 @@ async_poll_t async__connect_poll(async_future_t *future, async_stream_t *out,
 async_poll_t async__connect_drop(async_future_t *future, async_stream_t *out,
                                  async__release_t *release, async_context_t *cx);
 
+/* Of the errors of attempts at several addresses, the one that tells the user most, or the earlier
+ * of two that tell as much. `so_far` is 0 at first. */
+int async__connect_error_to_report(int so_far, int latest);
+
 void async__connection_move(async_stream_t *to, async_stream_t *from);
 
 #endif

@@ -18,10 +18,10 @@ static bool is_valid(const char *host, size_t length) {
 
 bool async__host_is_valid(const char *host) { return host && is_valid(host, strlen(host)); }
 
-bool async__host_read_numeric(const char *host, async_address_t *address) {
+int async__host_read_numeric(const char *host, async_address_t *address) {
     char text[ASYNC_HOST_NAME_SIZE + sizeof "[]:0"];
     (void)snprintf(text, sizeof text, strchr(host, ':') ? "[%s]:0" : "%s:0", host);
-    return async_address_parse(address, text) == 0;
+    return async_address_parse(address, text);
 }
 
 int async_address_split(const char *text, char *host, size_t size, uint16_t *port) {
@@ -58,10 +58,23 @@ static bool read_entry(const struct addrinfo *entry, async_address_t *address) {
     return address_from_native(&os, address) == 0;
 }
 
-static bool is_repeat(const async_address_t *addresses, int index) {
-    for (int i = 0; i < index; i++)
-        if (async_address_equal(addresses[i], addresses[index])) return true;
-    return false;
+size_t async__host_keep(async_address_t *kept, size_t count, size_t capacity,
+                        async_address_t address) {
+    size_t alike = 0, last_unlike = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (async_address_equal(kept[i], address)) return count;
+        if (kept[i].family == address.family)
+            alike++;
+        else
+            last_unlike = i;
+    }
+    if (count == capacity) {
+        if (alike >= capacity / 2) return count;
+        count--;
+        memmove(&kept[last_unlike], &kept[last_unlike + 1], (count - last_unlike) * sizeof *kept);
+    }
+    kept[count] = address;
+    return count + 1;
 }
 
 /* No AI_ADDRCONFIG: it can hide `localhost` on a machine that has only loopback. */
@@ -70,12 +83,13 @@ static int look_up(const char *host, async_address_t *addresses) {
     struct addrinfo *list = NULL;
     int code = getaddrinfo(host, NULL, &hints, &list);
     if (code) return error_of(code);
-    int count = 0;
-    for (struct addrinfo *entry = list; entry && count < ASYNC_MAX_ADDRESSES;
-         entry = entry->ai_next)
-        if (read_entry(entry, &addresses[count]) && !is_repeat(addresses, count)) count++;
+    size_t count = 0;
+    async_address_t address;
+    for (struct addrinfo *entry = list; entry; entry = entry->ai_next)
+        if (read_entry(entry, &address))
+            count = async__host_keep(addresses, count, ASYNC_MAX_ADDRESSES, address);
     freeaddrinfo(list);
-    return count > 0 ? count : ASYNC_ENOTFOUND;
+    return count > 0 ? (int)count : ASYNC_ENOTFOUND;
 }
 
 int async__host_look_up(const char *host, async_address_t addresses[ASYNC_MAX_ADDRESSES]) {

@@ -9,8 +9,13 @@
  */
 bool async__host_is_valid(const char *host);
 
-/* Whether a valid `host` is an address in writing. If so, it is stored, with port 0. */
-bool async__host_read_numeric(const char *host, async_address_t *address);
+/* Reads a valid `host` as an address with port 0. ASYNC_EINVAL means that it is a name. */
+int async__host_read_numeric(const char *host, async_address_t *address);
+
+/* Appends `address` to the `count` in `kept`, unless it is there, and returns their new number.
+ * When they are full, a family that has less than half the room takes the other's last place. */
+size_t async__host_keep(async_address_t *kept, size_t count, size_t capacity,
+                        async_address_t address);
 
 /* Blocks. Returns how many distinct addresses it stored, which is at least one, or an error. */
 int async__host_look_up(const char *host, async_address_t addresses[ASYNC_MAX_ADDRESSES]);

@@ -11,7 +11,10 @@ extern const async__network_t async__native_network;
 /* Attempts an operation with one plain system call: the `perform` of a readiness back end. */
 int async__native_perform(async__socket_t *socket, async__request_t *request);
 
-/* Makes `socket` own `fd`, a stream socket, or leaves it closed. */
+/* Makes the close of a TCP socket a reset, after which nothing lingers on its port. */
+void async__native_reset_on_close(const async__socket_t *socket);
+
+/* Makes `socket` own `fd`, if that is a socket of this kind, or leaves it closed. */
 int async__native_adopt(async__socket_t *socket, async_fd_t fd, uint8_t kind);
 
 /* Makes `accepted` own `fd`, which came from `listener`. */

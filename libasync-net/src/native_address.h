@@ -4,6 +4,7 @@
 #define LIBASYNC_NATIVE_ADDRESS_H
 
 #include "native.h"
+#include <libasync/internal/mapped.h>
 #include <string.h>
 
 static inline int address_to_native(const async_address_t *address, platform_address_t *os) {
@@ -21,6 +22,13 @@ static inline int address_to_native(const async_address_t *address, platform_add
         memcpy(&os->v6.sin6_addr, address->bytes, sizeof os->v6.sin6_addr);
     }
     return os->size ? 0 : ASYNC_EINVAL;
+}
+
+/* Few systems let a socket send to an IPv4 address in the other family's spelling. */
+static inline int destination_to_native(const async__socket_t *udp, const async_address_t *address,
+                                        platform_address_t *os) {
+    async_address_t spelt = async__address_in(udp->ipv6 ? ASYNC_IPV6 : ASYNC_IPV4, *address);
+    return address_to_native(&spelt, os);
 }
 
 static inline int address_from_native(const platform_address_t *os, async_address_t *address) {

@@ -35,7 +35,7 @@ static int perform_receive(const async__socket_t *socket, async_udp_receive_t *r
 
 static int perform_send(const async__socket_t *socket, const async_udp_send_t *send) {
     platform_address_t to = {0};
-    if (send->to_.family != ASYNC_NO_FAMILY && address_to_native(&send->to_, &to))
+    if (send->to_.family != ASYNC_NO_FAMILY && destination_to_native(socket, &send->to_, &to))
         return ASYNC_EINVAL;
     ptrdiff_t count = sendto((platform_fd_t)socket->fd, send->data_, platform_size(send->size_), 0,
                              to.size ? &to.any : NULL, to.size);

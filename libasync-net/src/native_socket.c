@@ -6,7 +6,10 @@
 static int apply_options(async_fd_t fd, const async__endpoint_t *endpoint) {
     const async_socket_options_t *options = endpoint->options;
     bool tcp = endpoint->kind != ASYNC__KIND_UDP;
-    int error = async__platform_set_reuse(fd, options);
+    /* A listener only gets past its forerunner's connections by this. UDP would share its port. */
+    async_socket_options_t reuse = *options;
+    if (endpoint->kind == ASYNC__KIND_TCP_LISTENER) reuse.reuse_address = true;
+    int error = async__platform_set_reuse(fd, &reuse);
     if (!error && tcp && options->no_delay)
         error = platform_set_flag(fd, IPPROTO_TCP, TCP_NODELAY, 1);
     if (!error && tcp && options->keep_alive)
@@ -31,6 +34,11 @@ static int start(async_fd_t fd, const async__endpoint_t *endpoint,
 
 static int type_of(uint8_t kind) { return kind == ASYNC__KIND_UDP ? SOCK_DGRAM : SOCK_STREAM; }
 
+static void open_native(async__socket_t *socket, async_fd_t fd, uint8_t kind, int family) {
+    async__socket_open(socket, &async__native_network, fd, kind);
+    socket->ipv6 = family == AF_INET6;
+}
+
 static int native_create(async_reactor_t *reactor, async__socket_t *socket,
                          const async__endpoint_t *endpoint) {
     bool local = async__kind_is_unix(endpoint->kind);
@@ -47,21 +55,26 @@ static int native_create(async_reactor_t *reactor, async__socket_t *socket,
     if (error)
         async__platform_close(fd);
     else
-        async__socket_open(socket, &async__native_network, fd, endpoint->kind);
+        open_native(socket, fd, endpoint->kind, address.any.sa_family);
     return error;
 }
 
 static int native_set_peer(async__socket_t *udp, const async_address_t *peer) {
     platform_address_t address;
-    int error = address_to_native(peer, &address);
+    int error = destination_to_native(udp, peer, &address);
     return error ? error : async__platform_connect(udp->fd, &address);
 }
 
+static int local_address(async_fd_t fd, platform_address_t *os) {
+    *os = (platform_address_t){.size = sizeof os->v6};
+    return getsockname((platform_fd_t)fd, &os->any, &os->size) ? async__last_error() : 0;
+}
+
 static int native_address(const async__socket_t *socket, bool peer, async_address_t *address) {
-    platform_address_t os = {.size = sizeof os.v6};
-    int failed = peer ? getpeername((platform_fd_t)socket->fd, &os.any, &os.size)
-                      : getsockname((platform_fd_t)socket->fd, &os.any, &os.size);
-    return failed ? async__last_error() : address_from_native(&os, address);
+    platform_address_t os;
+    int error =
+        peer ? async__platform_peer_address(socket->fd, &os) : local_address(socket->fd, &os);
+    return error ? error : address_from_native(&os, address);
 }
 
 static void native_close(async__socket_t *socket) { async__platform_close(socket->fd); }
@@ -71,13 +84,42 @@ const async__network_t async__native_network = {.create = native_create,
                                                 .address = native_address,
                                                 .close = native_close};
 
-int async__native_adopt(async__socket_t *socket, async_fd_t fd, uint8_t kind) {
+void async__native_reset_on_close(const async__socket_t *socket) {
+    const struct linger none = {.l_onoff = 1};
+    (void)setsockopt((platform_fd_t)socket->fd, SOL_SOCKET, SO_LINGER, (const void *)&none,
+                     sizeof none);
+}
+
+/* Some BSDs give a Unix socket that has no name no family either. */
+static bool family_suits(int family, uint8_t kind) {
+    return async__kind_is_unix(kind) ? family == AF_UNIX || family == AF_UNSPEC
+                                     : family == AF_INET || family == AF_INET6;
+}
+
+/* A system that will not say whether a socket listens, as macOS, leaves the caller to be right. */
+static bool state_suits(async_fd_t fd, uint8_t kind) {
+    int listening = 0;
+    if (kind == ASYNC__KIND_UDP || platform_get_option(fd, SO_ACCEPTCONN, &listening)) return true;
+    return (listening != 0) ==
+           (kind == ASYNC__KIND_TCP_LISTENER || kind == ASYNC__KIND_UNIX_LISTENER);
+}
+
+/* Changes nothing about a descriptor that it refuses. */
+static int check_kind(async_fd_t fd, uint8_t kind, platform_address_t *local) {
     int type = 0;
+    int error = platform_get_option(fd, SO_TYPE, &type);
+    if (!error) error = type == type_of(kind) ? local_address(fd, local) : ASYNC_EINVAL;
+    if (error) return error;
+    return family_suits(local->any.sa_family, kind) && state_suits(fd, kind) ? 0 : ASYNC_EINVAL;
+}
+
+int async__native_adopt(async__socket_t *socket, async_fd_t fd, uint8_t kind) {
+    platform_address_t local = {0};
     *socket = (async__socket_t){0};
     if (async__kind_is_unix(kind) && !PLATFORM_HAS_UNIX_SOCKETS) return ASYNC_ENOTSUP;
-    int error = platform_get_option(fd, SO_TYPE, &type);
-    if (!error) error = type == type_of(kind) ? async__platform_prepare_socket(fd) : ASYNC_EINVAL;
-    if (!error) async__socket_open(socket, &async__native_network, fd, kind);
+    int error = check_kind(fd, kind, &local);
+    if (!error) error = async__platform_prepare_socket(fd);
+    if (!error) open_native(socket, fd, kind, local.any.sa_family);
     return error;
 }
 

@@ -121,9 +121,10 @@ static int await_result(async_resolver_slot_t *slot, async_context_t *cx) {
 }
 
 static void deliver(async_resolve_t *self, const async_address_t *addresses, size_t count) {
-    for (; self->out < count && self->out < self->capacity_; self->out++) {
-        self->addresses_[self->out] = addresses[self->out];
-        self->addresses_[self->out].port = self->port_;
+    for (size_t i = 0; i < count; i++) {
+        async_address_t address = addresses[i];
+        address.port = self->port_;
+        self->out = async__host_keep(self->addresses_, self->out, self->capacity_, address);
     }
 }
 
@@ -132,16 +133,16 @@ static int answer_at_once(async_resolve_t *self, async_reactor_t *reactor) {
     async_address_t address;
     if (!async__host_is_valid(self->host_) || !self->addresses_ || self->capacity_ == 0)
         return ASYNC_EINVAL;
-    if (!async__host_read_numeric(self->host_, &address)) {
+    int error = async__host_read_numeric(self->host_, &address);
+    if (error == ASYNC_EINVAL) {
         const async__network_t *network =
             reactor && reactor->backend_ ? reactor->backend_->network : NULL;
         if (!network || !network->resolve)
             return self->resolver_ ? ASYNC_EINPROGRESS : ASYNC_ENOTSUP;
-        int error = network->resolve(reactor, self->host_, &address);
-        if (error) return error;
+        error = network->resolve(reactor, self->host_, &address);
     }
-    deliver(self, &address, 1);
-    return 0;
+    if (!error) deliver(self, &address, 1);
+    return error;
 }
 
 static int advance(async_resolve_t *self, async_context_t *cx) {

@@ -12,10 +12,11 @@ static bool same_host(async_address_t a, async_address_t b) {
 }
 
 static bool is_any(async_address_t address) {
-    return same_host(address, async_address_any(address.family, 0));
+    return same_host(address, async_address_any(unmapped(address).family, 0));
 }
 
 static bool is_loopback(async_address_t address) {
+    address = unmapped(address);
     return address.family == ASYNC_IPV4 ? address.bytes[0] == 127
                                         : same_host(address, async_address_loopback(ASYNC_IPV6, 0));
 }
@@ -26,7 +27,7 @@ bool async__sim_is_remote(async_address_t address) {
 
 async_sim_host_t *async__sim_route(async_sim_host_t *from, async_address_t address) {
     if (!async__sim_is_remote(address)) return from;
-    if (from->address_.family != address.family) return NULL;
+    if (unmapped(from->address_).family != unmapped(address).family) return NULL;
     async_sim_host_t *host = &from->sim_->host;
     while (host && !same_host(host->address_, address)) host = host->next_;
     return host;
@@ -42,14 +43,15 @@ int async__sim_resolve(async_reactor_t *reactor, const char *name, async_address
 }
 
 async_address_t async__sim_source(const async_sim_host_t *host, async_address_t destination) {
-    return async__sim_is_remote(destination) ? host->address_
-                                             : async_address_loopback(destination.family, 0);
+    return async__sim_is_remote(destination)
+               ? host->address_
+               : async_address_loopback(unmapped(destination).family, 0);
 }
 
 static bool covers(const end_t *end, async_address_t address) {
     if (!is_any(end->local)) return same_host(end->local, address);
-    return end->local.family == address.family ||
-           (end->local.family == ASYNC_IPV6 && !end->ipv6_only);
+    uint16_t family = unmapped(end->local).family;
+    return family == unmapped(address).family || (family == ASYNC_IPV6 && !end->ipv6_only);
 }
 
 /* The first bound socket on the port of `address` that covers it, or that `rival` would cover. */

@@ -11,7 +11,7 @@ static int sim_set_peer(async__socket_t *udp, const async_address_t *peer) {
 
 static int sim_address(const async__socket_t *socket, bool peer, async_address_t *address) {
     const end_t *end = socket->handle;
-    if (peer && (end->error || !address_is_valid(end->remote))) return ASYNC_ENOTCONN;
+    if (peer && !address_is_valid(end->remote)) return ASYNC_ENOTCONN;
     *address = peer ? end->remote : end->local;
     return 0;
 }

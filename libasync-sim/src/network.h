@@ -8,6 +8,7 @@
 #define LIBASYNC_SIM_NETWORK_H
 
 #include "sim.h"
+#include <libasync/internal/mapped.h>
 
 /* A direction holds up to WINDOW packets, and a UDP socket as many datagrams. */
 enum { PACKET_SIZE = 1024, WINDOW = 64 };
@@ -80,6 +81,15 @@ static inline void signal_socket(end_t *end, unsigned events) {
 
 static inline bool address_is_valid(async_address_t address) {
     return address.family == ASYNC_IPV4 || address.family == ASYNC_IPV6;
+}
+
+static inline async_address_t unmapped(async_address_t address) {
+    return async__address_in(ASYNC_IPV4, address);
+}
+
+/* `address` as a socket that is bound to `local` reports it. */
+static inline async_address_t spelt_like(async_address_t local, async_address_t address) {
+    return async__address_in((async_family_t)local.family, address);
 }
 
 static inline size_t smaller(size_t a, size_t b) { return a < b ? a : b; }

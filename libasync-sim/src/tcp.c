@@ -48,7 +48,7 @@ static void fail_connection(end_t *end, int error) {
 
 int async__sim_tcp_connect(async_sim_host_t *host, async_address_t address, end_t **client) {
     async_sim_host_t *destination = async__sim_route(host, address);
-    async_address_t source = async__sim_source(host, address);
+    async_address_t source = spelt_like(address, async__sim_source(host, address));
     if (!destination) return ASYNC_EUNREACHABLE;
     source.port = async__sim_free_port(host);
     if (source.port == 0) return ASYNC_EADDRNOTAVAIL;
@@ -78,6 +78,8 @@ static void on_open(end_t *end, event_t *event) {
         async__sim_send(sim_of(end), event, async_time_add(sim_of(end)->now_ns_, RETRY_NS));
     } else {
         end->open = true;
+        end->local = spelt_like(listener->local, end->local);
+        end->remote = spelt_like(listener->local, end->remote);
         async__list_push(&listener->queue, &end->link);
         listener->queued++;
         send_to_peer(end, &end->opening, EVENT_OPENED);

@@ -35,6 +35,9 @@ static int perform_send(end_t *end, const async_udp_send_t *send) {
     async_sim_t *sim = sim_of(end);
     async_address_t to = send->to_.family == ASYNC_NO_FAMILY ? end->remote : send->to_;
     if (!address_is_valid(to)) return to.family == ASYNC_NO_FAMILY ? ASYNC_ENOTCONN : ASYNC_EINVAL;
+    if (spelt_like(end->local, to).family != end->local.family) return ASYNC_ENOTSUP;
+    if (end->local.family == ASYNC_IPV6 && end->ipv6_only && unmapped(to).family == ASYNC_IPV4)
+        return ASYNC_EUNREACHABLE;
     if (send->size_ > LARGEST_DATAGRAM) return ASYNC_EMSGSIZE;
     async_sim_host_t *destination = async__sim_route(end->host, to);
     if (!destination) return ASYNC_EUNREACHABLE;
@@ -72,7 +75,7 @@ static int perform_receive(end_t *end, async_udp_receive_t *receive) {
     if (!datagram) return ASYNC_EAGAIN;
     ASYNC__ASSERT(end->queued > 0 && end->queued <= WINDOW);
     end->queued--;
-    receive->from = datagram->source;
+    receive->from = spelt_like(end->local, datagram->source);
     for (packet_t *packet = datagram; packet; packet = packet->more) {
         size_t part = smaller(packet->size, receive->size_ - receive->out);
         if (part > 0) memcpy((char *)receive->buffer_ + receive->out, packet->bytes, part);

@@ -37,15 +37,20 @@ ASYNC__API async_address_t async_address_loopback(async_family_t family, uint16_
 ASYNC__API async_address_t async_address_any(async_family_t family, uint16_t port);
 
 /**
- * Reads `192.0.2.1:80`, `[2001:db8::1]:80` or `[fe80::1%3]:80`, with any white space round it. It
- * looks up no names. Returns 0, or ASYNC_EINVAL with `*address` unchanged.
+ * Reads `192.0.2.1:80`, `[2001:db8::1]:80`, `[fe80::1%3]:80` or `[fe80::1%eth0]:80`, with any white
+ * space round it. It looks up no host names. Returns 0, ASYNC_EINVAL, or ASYNC_ENOTFOUND if no
+ * interface has that name; on Windows none has. Asking the system for one may give ASYNC_EMFILE.
+ * After an error, `*address` is unchanged.
  */
 ASYNC__API ASYNC__MUST_USE int async_address_parse(async_address_t *address, const char *text);
 
 /** The form that async_address_parse() reads: `puts(async_address_format(address).text)`. */
 ASYNC__API async_address_text_t async_address_format(async_address_t address);
 
-/** Whether `a` and `b` are the same host and port. */
+/**
+ * Whether `a` and `b` are the same host and port. `[::ffff:192.0.2.1]:80`, which is how an IPv6
+ * socket reports an IPv4 peer, equals `192.0.2.1:80`.
+ */
 ASYNC__API bool async_address_equal(async_address_t a, async_address_t b);
 
 ASYNC__END_DECLS

@@ -83,11 +83,11 @@ typedef struct async_resolve_t {
  * Stores up to `capacity` addresses of `host`, in the system's order of preference, each with
  * `port`. It borrows `host` and `addresses` until it is Ready. With no slot free it waits its turn.
  * A numeric host, such as `192.0.2.1` or `::1`, needs no slot or thread, and `resolver` may be
- * NULL.
+ * NULL. When there are more addresses than room, IPv4 and IPv6 can each claim half of it.
  *
  * It fails with ASYNC_ENOTFOUND if the name has no address, ASYNC_EAGAIN if the system could not
  * find out for now, ASYNC_ENOTSUP for a name with no resolver, and ASYNC_EINVAL for no capacity or
- * a name that is empty, too long, or holds a space or a control character.
+ * a name that is empty, too long, or holds a space, a bracket or a control character.
  *
  * Dropped: Ready at once. A look-up that has started keeps its slot until the system answers.
  */
@@ -108,7 +108,9 @@ typedef struct async_tcp_connect_host_t {
 
 /**
  * Resolves `host` as async_resolve() does, and connects to each address in turn until one answers.
- * If none does, the error is the last one's. `options` may be NULL, and is copied.
+ * If none does, the error is the most telling one: a shortage here, such as ASYNC_EMFILE, then a
+ * refusal, and last an address that this machine cannot reach or use. `options` may be NULL, and is
+ * copied.
  *
  * Dropped: closes the half-made connection, or succeeds if it had just been made.
  */

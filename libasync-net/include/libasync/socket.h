@@ -20,7 +20,7 @@ typedef intptr_t async_fd_t;
 typedef struct async_socket_options_t {
     bool no_delay;      /**< Send small writes at once (`TCP_NODELAY`). */
     bool keep_alive;    /**< Probe an idle peer (`SO_KEEPALIVE`). */
-    bool reuse_address; /**< Bind while connections of an earlier listener linger. */
+    bool reuse_address; /**< `SO_REUSEADDR`, for UDP's multicast. A TCP listener always has it. */
     bool reuse_port;    /**< Share the port with other sockets that ask to (`SO_REUSEPORT`). */
     bool ipv6_only;     /**< An IPv6 socket takes no IPv4 traffic. */
     int backlog;        /**< Connections that may wait for an accept. 0: the system's most. */
@@ -39,7 +39,10 @@ typedef struct async__socket_t {
     const struct async__network_t *network;
     async_reactor_t *reactor;
     async_fd_t fd;
-    void *handle; /* a simulated network's, in place of a descriptor */
+    ASYNC__EXTENSION union {
+        void *handle; /* a simulated network's, in place of a descriptor */
+        bool ipv6;    /* the family of a UDP socket of the system's */
+    };
     async__lock_t lock;
     uint8_t phase;
     uint8_t kind;

@@ -32,7 +32,8 @@ typedef struct async_tcp_listener_t {
 
 /**
  * Binds to `address`, where port 0 picks a free one, and listens. `reactor` says on which network,
- * and `options` may be NULL. After an error, the listener is closed.
+ * and `options` may be NULL. Connections that linger from an earlier listener are no obstacle; one
+ * that still listens is ASYNC_EADDRINUSE. After an error, the listener is closed.
  */
 ASYNC__API ASYNC__MUST_USE int async_tcp_listen(async_tcp_listener_t *listener,
                                                 async_reactor_t *reactor, async_address_t address,
@@ -75,7 +76,8 @@ typedef struct async_tcp_connect_t {
 } async_tcp_connect_t;
 
 /**
- * Connects to `address`. `options` may be NULL, and is copied.
+ * Connects to `address`. `options` may be NULL, and is copied. A socket that the system joins to
+ * itself, as it may when nothing listens on a local port, is ASYNC_ECONNREFUSED.
  *
  * Dropped: closes the half-made connection, or succeeds if it had just been made.
  */
@@ -83,8 +85,9 @@ ASYNC__API ASYNC__MUST_USE async_tcp_connect_t
 async_tcp_connect(async_address_t address, const async_socket_options_t *options);
 
 /**
- * Takes over `fd`, a connected TCP socket, and makes it non-blocking. After an error, `*tcp` is
- * closed and `fd` is still the caller's.
+ * Takes over `fd`, a connected TCP socket, and makes it non-blocking. A socket of another family or
+ * type is ASYNC_EINVAL. So is a listener, or a connection where a listener is wanted, on systems
+ * that can tell. After an error, `*tcp` is closed and `fd` is still the caller's.
  */
 ASYNC__API ASYNC__MUST_USE int async_tcp_adopt(async_tcp_t *tcp, async_fd_t fd);
 
@@ -100,7 +103,10 @@ ASYNC__API async_fd_t async_tcp_descriptor(const async_tcp_t *tcp);
 /** Stores this end's address. Returns 0 or an error. */
 ASYNC__API int async_tcp_local_address(async_tcp_t *tcp, async_address_t *address);
 
-/** Stores the peer's address. Returns 0 or an error. */
+/**
+ * Stores the peer's address. Returns 0 or an error. Linux still knows it after a reset, where macOS
+ * and the BSDs may give ASYNC_ENOTCONN.
+ */
 ASYNC__API int async_tcp_peer_address(async_tcp_t *tcp, async_address_t *address);
 
 /** See async_close_t. */

@@ -32,12 +32,13 @@ ASYNC__API ASYNC__MUST_USE int async_udp_bind(async_udp_t *udp, async_reactor_t 
                                               const async_socket_options_t *options);
 
 /**
- * Makes `peer` the only source of datagrams, and where async_udp_send() sends. If nothing listens
- * there, a later operation may fail with ASYNC_ECONNREFUSED. Returns 0 or an error.
+ * Makes `peer` the only source of datagrams, after those that have already arrived, and where
+ * async_udp_send() sends. If nothing listens there, a later operation may fail with
+ * ASYNC_ECONNREFUSED. Returns 0 or an error.
  */
 ASYNC__API ASYNC__MUST_USE int async_udp_connect(async_udp_t *udp, async_address_t peer);
 
-/** As async_tcp_adopt(), for a datagram socket that is bound. */
+/** As async_tcp_adopt(), for a UDP socket that is bound. */
 ASYNC__API ASYNC__MUST_USE int async_udp_adopt(async_udp_t *udp, async_fd_t fd);
 
 /** As async_tcp_descriptor(): for broadcast, multicast and the like. */
@@ -56,7 +57,9 @@ typedef struct async_udp_send_t {
 } async_udp_send_t;
 
 /**
- * Sends one datagram, which may be empty, whole or not at all (ASYNC_EMSGSIZE).
+ * Sends one datagram, which may be empty, whole or not at all (ASYNC_EMSGSIZE). An IPv4 address
+ * may be in either family's spelling.
+ *
  * Dropped: has sent nothing.
  */
 ASYNC__API ASYNC__MUST_USE async_udp_send_t async_udp_send_to(async_udp_t *udp, const void *data,

@@ -58,8 +58,10 @@ typedef struct async_unix_connect_t {
 } async_unix_connect_t;
 
 /**
- * Connects to `path`, which it borrows until it is Ready. No such file is ASYNC_ENOTFOUND; no
- * listener, or one whose backlog is full, is ASYNC_ECONNREFUSED.
+ * Connects to `path`, which it borrows until it is Ready. No such file is ASYNC_ENOTFOUND, and no
+ * listener is ASYNC_ECONNREFUSED. While the listener's backlog is full it waits, trying at least
+ * every 64 ms, or fails with ASYNC_EAGAIN if the context has no timers. macOS and the BSDs do not
+ * tell a full backlog from no listener.
  *
  * Dropped: as async_tcp_connect().
  */

@@ -69,7 +69,14 @@ int async__platform_set_reuse(async_fd_t fd, const async_socket_options_t *optio
 
 int async__platform_path_address(const char *path, platform_address_t *address);
 
-/* Returns 0 if it has connected or started to. */
+/* The number of the network interface whose name is the `length` bytes at `name`. */
+int async__platform_interface_number(const char *name, size_t length, uint32_t *number);
+
+/* The peer's address, even after a reset where the system still has it. */
+int async__platform_peer_address(async_fd_t fd, platform_address_t *address);
+
+/* Returns 0 if it has connected or started to, and ASYNC_EAGAIN if a Unix listener has no room. No
+ * event follows that. */
 int async__platform_connect(async_fd_t fd, const platform_address_t *address);
 
 /* These set the future's `out`. */

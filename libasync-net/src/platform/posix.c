@@ -3,6 +3,7 @@
 #include "posix_transfer.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <net/if.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -109,14 +110,37 @@ int async__platform_path_address(const char *path, platform_address_t *address) 
     return 0;
 }
 
-/* Linux says EAGAIN to a Unix listener's full backlog, where the others refuse; no event follows.
- */
+int async__platform_interface_number(const char *name, size_t length, uint32_t *number) {
+    char terminated[IF_NAMESIZE] = {0};
+    if (length >= sizeof terminated) return ASYNC_ENOTFOUND;
+    memcpy(terminated, name, length);
+    errno = 0;
+    *number = if_nametoindex(terminated);
+    if (*number) return 0;
+    return async__last_error() == ASYNC_EMFILE ? ASYNC_EMFILE : ASYNC_ENOTFOUND;
+}
+
+/* Linux's getpeername refuses a connection that has ended, but SO_PEERNAME does not. It takes no
+ * more room than the address fills, which is as much as this end's does. */
+int async__platform_peer_address(async_fd_t fd, platform_address_t *address) {
+    address->size = sizeof address->v6;
+    if (getpeername((int)fd, &address->any, &address->size) == 0) return 0;
+    /* macOS says EINVAL once both directions are shut. */
+    int error = errno == EINVAL ? ASYNC_ENOTCONN : async__last_error();
+#ifdef __linux__
+    if (error == ASYNC_ENOTCONN && getsockname((int)fd, &address->any, &address->size) == 0 &&
+        getsockopt((int)fd, SOL_SOCKET, SO_PEERNAME, &address->any, &address->size) == 0)
+        return 0;
+#endif
+    return error;
+}
+
+/* Linux says EAGAIN to a Unix listener's full backlog, where the others refuse. */
 int async__platform_connect(async_fd_t fd, const platform_address_t *address) {
     if (connect((int)fd, &address->any, address->size) == 0 || errno == EINPROGRESS ||
         errno == EINTR)
         return 0;
-    return errno == EAGAIN && address->any.sa_family == AF_UNIX ? ASYNC_ECONNREFUSED
-                                                                : async__last_error();
+    return async__last_error();
 }
 
 __attribute__((noinline)) static int send_vectored(int fd, async_write_t *write) {

@@ -84,6 +84,19 @@ int async__platform_set_reuse(async_fd_t fd, const async_socket_options_t *optio
     return options->reuse_port ? ASYNC_ENOTSUP : 0;
 }
 
+/* Windows' own tools write a zone as a number. */
+int async__platform_interface_number(const char *name, size_t length, uint32_t *number) {
+    (void)name;
+    (void)length;
+    *number = 0;
+    return ASYNC_ENOTFOUND;
+}
+
+int async__platform_peer_address(async_fd_t fd, platform_address_t *address) {
+    address->size = sizeof address->v6;
+    return getpeername((SOCKET)fd, &address->any, &address->size) ? async__last_error() : 0;
+}
+
 int async__platform_connect(async_fd_t fd, const platform_address_t *address) {
     if (connect((SOCKET)fd, &address->any, address->size) == 0) return 0;
     return WSAGetLastError() == WSAEWOULDBLOCK ? 0 : async__last_error();

@@ -15,10 +15,14 @@ static sem_t entered, gate;
 
 typedef struct {
     struct addrinfo info;
-    struct sockaddr_in address;
+    union {
+        struct sockaddr_in address;
+        struct sockaddr_in6 address6;
+    };
 } entry_t;
 
-/* The addresses 127.0.0.N, where each letter of `hosts` gives an N: 'a' is 1. */
+/* The addresses 127.0.0.N, where each letter of `hosts` gives an N: 'a' is 1. A capital gives
+ * ff02::N, a multicast address, to which the system refuses a connect without sending anything. */
 static int answer(const char *hosts, struct addrinfo **list) {
     entry_t *entries = calloc(strlen(hosts), sizeof *entries);
     if (!entries) return EAI_MEMORY;
@@ -29,6 +33,12 @@ static int answer(const char *hosts, struct addrinfo **list) {
                                             .ai_addr = (struct sockaddr *)&entries[i].address,
                                             .ai_addrlen = sizeof entries[i].address,
                                             .ai_next = hosts[i + 1] ? &entries[i + 1].info : NULL};
+        if (hosts[i] >= 'a') continue;
+        entries[i].address6 = (struct sockaddr_in6){.sin6_family = AF_INET6};
+        inet_pton(AF_INET6, "ff02::", &entries[i].address6.sin6_addr);
+        entries[i].address6.sin6_addr.s6_addr[15] = (uint8_t)(hosts[i] - 'A' + 1);
+        entries[i].info.ai_family = AF_INET6;
+        entries[i].info.ai_addrlen = sizeof entries[i].address6;
     }
     *list = &entries->info;
     return 0;
@@ -48,6 +58,8 @@ __attribute__((visibility("default"))) int getaddrinfo(const char *name, const c
     if (strcmp(name, "one.test") == 0) return answer("a", list);
     if (strcmp(name, "three.test") == 0) return answer("ccba", list);
     if (strcmp(name, "many.test") == 0) return answer("abcdefghijklmnopqrst", list);
+    if (strcmp(name, "both.test") == 0) return answer("ABCDEFGHIJKLMNOPQRabc", list);
+    if (strcmp(name, "between.test") == 0) return answer("AaB", list);
     if (strcmp(name, "later.test") == 0) return EAI_AGAIN;
     errno = EMFILE;
     return strcmp(name, "crowded.test") == 0 ? EAI_SYSTEM : EAI_NONAME;

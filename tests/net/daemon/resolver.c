@@ -40,6 +40,8 @@ TEST(numeric_hosts_need_no_resolver) {
     resolve = resolve_with(NULL, "::1");
     assert_ready(resolve, hand, 0);
     assert_found(0, "[::1]:80");
+    resolve = resolve_with(NULL, "fe80::1%nowhere");
+    assert_ready(resolve, hand, ASYNC_ENOTFOUND);
     resolve = resolve_with(NULL, "one.test");
     assert_ready(resolve, hand, ASYNC_ENOTSUP);
 }
@@ -139,6 +141,29 @@ TEST(addresses_come_in_order_without_repeats) {
     assert_int_equal(first.out, 1);
     assert_found(0, "127.0.0.1:7");
     assert_found(1, "127.0.0.2:80");
+    close_resolver();
+}
+
+TEST(one_family_does_not_crowd_the_other_out) {
+    open_resolver(1);
+    assert_int_equal(look_up("both.test"), ASYNC_MAX_ADDRESSES);
+    assert_found(12, "[ff02::d]:80");
+    assert_found(13, "127.0.0.1:80");
+    assert_found(15, "127.0.0.3:80");
+    async_resolve_t two = async_resolve(resolver, "both.test", 7, found, 2);
+    assert_int_equal(run(two), 0);
+    assert_found(0, "[ff02::1]:7");
+    assert_found(1, "127.0.0.1:7");
+    close_resolver();
+}
+
+TEST(a_refusal_outranks_the_errors_of_unusable_addresses) {
+    open_resolver(1);
+    async_close_t close = async_tcp_listener_close(&listener);
+    assert_int_equal(finish(close), 0);
+    async_tcp_connect_host_t connect =
+        async_tcp_connect_host(resolver, "between.test", listener_address.port, NULL);
+    assert_int_equal(run(connect), ASYNC_ECONNREFUSED);
     close_resolver();
 }
 
@@ -267,6 +292,8 @@ int main(void) {
         NET_TEST(a_numeric_connect_may_be_dropped_at_any_point),
 #ifdef __linux__
         NET_TEST(addresses_come_in_order_without_repeats),
+        NET_TEST(one_family_does_not_crowd_the_other_out),
+        NET_TEST(a_refusal_outranks_the_errors_of_unusable_addresses),
         NET_TEST(failures_are_told_apart),
         NET_TEST(a_timeout_does_not_wait_for_the_system),
         NET_TEST(slots_go_in_order_and_a_dropped_waiter_hands_its_turn_on),

@@ -1,4 +1,7 @@
-net_programs += 'sockets/portable'
+net_programs += ['sockets/addresses', 'sockets/portable']
+if host_machine.system() == 'linux'
+  net_programs += 'sockets/linux'
+endif
 if host_machine.system() != 'windows'
   net_programs += 'sockets/posix'
 endif

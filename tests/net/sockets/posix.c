@@ -137,14 +137,40 @@ TEST(bad_paths_have_their_own_errors) {
     assert_int_equal(listen_at(path, 0), ASYNC_EADDRINUSE);
 }
 
-TEST(a_full_backlog_refuses) {
+/* Clients that have left still fill the backlog. */
+TEST(a_connect_waits_for_room_in_the_backlog) {
+    async_context_t timeless = *hand;
+    timeless.timers = NULL;
+    async_unix_connect_t connect;
     assert_int_equal(listen_at(path, 1), 0);
-    async_unix_t waiting[16];
-    size_t count = 0;
-    int error = 0;
-    while (!error && count < COUNT_OF(waiting)) error = connect_to(path, &waiting[count++]);
-    assert_int_equal(error, ASYNC_ECONNREFUSED);
-    while (count > 0) closed(async_unix_close(&waiting[--count]));
+    for (int i = 0; i < 16; i++) {
+        connect = async_unix_connect(path);
+        while (async_future_poll(&connect.future, &timeless) == ASYNC_PENDING)
+            assert_int_equal(async_park_wait(&runtime.reactor.park, ASYNC_MS(1)), 0);
+        if (connect.error) break;
+        closed(async_unix_close(&connect.out));
+    }
+#ifdef __linux__
+    assert_int_equal(connect.error, ASYNC_EAGAIN);
+    for (int pauses = 0; pauses <= 3; pauses++) {
+        connect = async_unix_connect(path);
+        assert_pending(connect, hand);
+        for (int i = 0; i < pauses; i++) {
+            await_wake(spy.wakes);
+            assert_pending(connect, hand);
+        }
+        assert_int_equal(async_unix_descriptor(&connect.out), -1);
+        if (pauses < 3) assert_dropped(connect, hand, ASYNC_ECANCELED);
+    }
+    async_unix_accept_t accept = async_unix_accept(&unix_listener);
+    assert_int_equal(finish(accept), 0);
+    closed(async_unix_close(&accept.out));
+    assert_int_equal(finish(connect), 0);
+    left = async_unix_take(&connect.out);
+    assert_int_equal(write_byte(&left.stream), 0);
+#else
+    assert_int_equal(connect.error, ASYNC_ECONNREFUSED);
+#endif
 }
 
 TEST(a_unix_pair_half_closes_and_then_breaks) {
@@ -389,7 +415,7 @@ int main(void) {
         POSIX_TEST(a_dropped_unix_accept_takes_no_connection),
         POSIX_TEST(a_dropped_unix_connect_leaves_nothing_open),
         POSIX_TEST(bad_paths_have_their_own_errors),
-        POSIX_TEST(a_full_backlog_refuses),
+        POSIX_TEST(a_connect_waits_for_room_in_the_backlog),
         POSIX_TEST(a_unix_pair_half_closes_and_then_breaks),
         POSIX_TEST(only_a_stream_socket_is_adopted),
         POSIX_TEST(an_adopted_listener_accepts_connections_that_have_descriptors),
