@@ -9,6 +9,11 @@
 #include <signal.h>
 #include <stdio.h>
 
+#ifndef _WIN32
+#include <fcntl.h>
+#include <sys/resource.h>
+#endif
+
 enum { MAX_CLIENTS = 10000, LOOKUP_THREADS = 4, LOOKUPS = 64 };
 
 static async_runtime_t runtime;
@@ -53,6 +58,23 @@ static void start_reporter(void) {
 static void start_reporter(void) {}
 #endif
 
+/* A client takes two descriptors, and one that is accepted with the last could only be dropped. So
+ * the proxy serves as many as it has pairs for, and the rest wait in the backlog. */
+static size_t clients_that_fit(void) {
+#ifdef _WIN32
+    return MAX_CLIENTS;
+#else
+    enum { FOR_LOOKUPS = 2 * LOOKUP_THREADS, ENOUGH = FOR_LOOKUPS + 2 * MAX_CLIENTS };
+    struct rlimit limit;
+    size_t unused = 0;
+    if (getrlimit(RLIMIT_NOFILE, &limit)) return MAX_CLIENTS;
+    for (int fd = 0; (rlim_t)fd < limit.rlim_cur && unused < ENOUGH; fd++)
+        unused += fcntl(fd, F_GETFD) < 0;
+    if (unused < FOR_LOOKUPS + 2) check(ASYNC_EMFILE);
+    return (unused - FOR_LOOKUPS) / 2;
+#endif
+}
+
 int main(int argc, char **argv) {
     options_t options = options_parse("tcp-proxy", "pTbt", 7001, argc, argv);
     check(async_signal_init(&sigterm, SIGTERM));
@@ -60,8 +82,7 @@ int main(int argc, char **argv) {
     check(async_resolver_init(&resolver, &lookup_pool, lookups, LOOKUPS));
 
     async_signal_wait_t terminated = async_signal_wait(&sigterm);
-    proxy_t proxy =
-        ASYNC_NEW(proxy_t, .stop = &terminated.future, .slots = slots, .slot_count = MAX_CLIENTS);
+    proxy_t proxy = ASYNC_NEW(proxy_t, .stop = &terminated.future, .slots = slots);
     proxy.config = (proxy_config_t){.resolver = &resolver,
                                     .host = options.to_host,
                                     .port = options.to_port,
@@ -71,6 +92,7 @@ int main(int argc, char **argv) {
     options_open_runtime(&options, &runtime);
     start_reporter();
     options_listen(&options, &runtime, &proxy.listener);
+    proxy.slot_count = clients_that_fit();
     check(async_runtime_block_on(&runtime, &proxy.future));
 
     async_signal_close_t unsubscribe = async_signal_close(&sigterm);

@@ -88,6 +88,22 @@ class TcpProxy(unittest.TestCase):
                 while not relay.match(line := proxy.stderr.readline()):
                     self.assertTrue(line)
 
+    def test_serves_everyone_when_descriptors_run_out(self) -> None:
+        limited = ["sh", "-c", 'ulimit -n 40 && exec "$@"', "sh", *COMMAND]
+        with socket.create_server(("127.0.0.1", 0)) as upstream, contextlib.ExitStack() as stack:
+            upstream.settimeout(PATIENCE_SECONDS)
+            _, port = stack.enter_context(serving(*limited, "--to", f"127.0.0.1:{upstream.getsockname()[1]}"))
+            clients = [stack.enter_context(connect(port)) for _ in range(60)]
+            for number, client in enumerate(clients):
+                client.sendall(bytes([number]))
+            for _ in clients:
+                with upstream.accept()[0] as server:
+                    server.settimeout(PATIENCE_SECONDS)
+                    number = receive(server, 1)[0]
+                    server.sendall(b"served")
+                with clients[number] as client:
+                    self.assertEqual(receive(client), b"served")
+
     def test_a_bad_destination_gets_one_line(self) -> None:
         for destination in None, "80", "host:", "host:0", "::1:80":
             flags = ["--to", destination] if destination else []
