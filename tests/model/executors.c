@@ -141,6 +141,78 @@ static void wake_against_completion_on_pool(void) {
     close_pool();
 }
 
+/* Spawn against abort. The abort may come too early to count, so a message ends the task too. */
+
+static void abort_and_send(void *data) {
+    async_task_abort(&world.task);
+    send_message(data);
+}
+
+static void free_finished_task(void) {
+    while (!async_task_is_finished(&world.task)) model_yield();
+    bool aborted = async_task_is_aborted(&world.task);
+    int error = async_task_take(&world.task);
+    MODEL_ASSERT(error == ASYNC_ECANCELED ? aborted : error == 0 && world.listener.out == 7);
+    FREE(world.listener);
+    FREE(world.task);
+}
+
+static int spawn_listener(void *data, async_context_t *cx) {
+    (void)data;
+    start(0, abort_and_send, NULL);
+    return async_spawn(cx->executor, &world.task, &world.listener.future);
+}
+
+/* From inside a task, with a handle that has been used, so that the abort always takes its lock. */
+static void spawn_against_abort(void) {
+    async_ready_t earlier = async_ready(0);
+    async_poll_fn_t parent = async_poll_fn(spawn_listener, NULL, NULL);
+    set_up();
+    MUST(async_spawn(&world.local.executor, &world.task, &earlier.future));
+    MUST(async_local_run(&world.local));
+    MUST(async_local_block_on(&world.local, &parent.future));
+    MUST(async_local_run(&world.local));
+    join(0);
+    free_finished_task();
+    close_local();
+}
+
+static void abort_and_run(void *data) {
+    abort_and_send(data);
+    MUST(async_local_round(&world.local));
+}
+
+/* The task may end before its spawn returns, and must not be left in a queue. */
+static void spawn_from_outside_against_abort(void) {
+    set_up();
+    start(0, abort_and_run, NULL);
+    MUST(async_spawn(&world.local.executor, &world.task, &world.listener.future));
+    join(0);
+    if (!async_task_is_finished(&world.task)) MUST(async_local_run(&world.local));
+    free_finished_task();
+    close_local();
+}
+
+/* A task that is refused must not be queued by the abort either. */
+static void refused_spawn_against_abort(void) {
+    set_up();
+    MUST(async_local_close(&world.local, ASYNC_FOREVER));
+    start(0, abort_and_send, NULL);
+    int error = async_spawn(&world.local.executor, &world.task, &world.listener.future);
+    join(0);
+    MODEL_ASSERT(error == ASYNC_ESHUTDOWN && async_local_live_count(&world.local) == 0);
+}
+
+static void spawn_against_abort_on_pool(void) {
+    set_up();
+    MUST(async_pool_init(&world.pool, world.workers, 1, NULL));
+    start(0, abort_and_send, NULL);
+    MUST(async_spawn(&world.pool.executor, &world.task, &world.listener.future));
+    join(0);
+    free_finished_task();
+    close_pool();
+}
+
 /* The work-stealing queue. A task's `state` is its payload here, and each must be taken once. */
 
 static void consume(async_task_t *task) {
@@ -200,6 +272,10 @@ const model_scenario_t model_executors[] = {
     {RANDOM(wake_against_sleeping_worker, 3000), .weakened = {"inbox_link", MODEL_STORE, MODEL_RELEASE}},
     {EXHAUSTIVE(wake_against_completion, 2), .weakened = {"task_set_status", MODEL_STORE, MODEL_RELAXED}},
     {RANDOM(wake_against_completion_on_pool, 3000), .weakened = {"async__lock_barrier", MODEL_LOAD, MODEL_RELAXED}},
+    {EXHAUSTIVE(spawn_against_abort, 3), .weakened = {"async__try_lock", MODEL_EXCHANGE, MODEL_RELAXED}},
+    {EXHAUSTIVE(spawn_from_outside_against_abort, 4), .weakened = {"async__unlock", MODEL_STORE, MODEL_RELAXED}},
+    {EXHAUSTIVE(refused_spawn_against_abort, 4), .weakened = {"async__unlock", MODEL_STORE, MODEL_RELAXED}},
+    {RANDOM(spawn_against_abort_on_pool, 1000), .weakened = {"async__try_lock", MODEL_EXCHANGE, MODEL_RELAXED}},
     {EXHAUSTIVE(owner_against_thieves, 2), .weakened = {"ring_push", MODEL_STORE, MODEL_RELAXED}},
     {RANDOM(stealing_from_stuck_worker, 3000), .weakened = {"ring_take", MODEL_LOAD, MODEL_RELAXED}},
     {0}};
