@@ -111,14 +111,19 @@ static void run_local(void *data) {
     close_local();
 }
 
-/* The abort is one more wake, and races with the end that the message causes. */
-static void abort_and_free(void) {
-    async_task_abort(&world.task);
+/* async_task_take() would lock the task, and so hide a status that orders too little. */
+static void free_finished_task(void) {
     while (!async_task_is_finished(&world.task)) model_yield();
-    int error = async_task_take(&world.task);
+    int error = world.listener.error;
     MODEL_ASSERT(error == ASYNC_ECANCELED || (error == 0 && world.listener.out == 7));
     FREE(world.listener);
     FREE(world.task);
+}
+
+/* The abort is one more wake, and races with the end that the message causes. */
+static void abort_and_free(void) {
+    async_task_abort(&world.task);
+    free_finished_task();
 }
 
 static void wake_against_completion(void) {
@@ -146,15 +151,6 @@ static void wake_against_completion_on_pool(void) {
 static void abort_and_send(void *data) {
     async_task_abort(&world.task);
     send_message(data);
-}
-
-static void free_finished_task(void) {
-    while (!async_task_is_finished(&world.task)) model_yield();
-    bool aborted = async_task_is_aborted(&world.task);
-    int error = async_task_take(&world.task);
-    MODEL_ASSERT(error == ASYNC_ECANCELED ? aborted : error == 0 && world.listener.out == 7);
-    FREE(world.listener);
-    FREE(world.task);
 }
 
 static int spawn_listener(void *data, async_context_t *cx) {
