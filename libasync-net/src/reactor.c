@@ -4,9 +4,10 @@
  *
  * The lock guards `waiting_`, `socket_count_` and `releasing_`. While `waiting_` is set, a batch
  * may hold the address of a socket that has since been detached, so its release waits on
- * `releasing_`.
+ * `releasing_`. It is also the right to wait, which async__reactor_assist() may borrow.
  */
 #include "backends/backends.h"
+#include "native.h"
 #include "socket.h"
 #include <libasync/host.h>
 #include <libasync/internal/wake.h>
@@ -37,17 +38,17 @@ static int64_t reactor_now(async_park_t *park) {
     return async_host_now();
 }
 
-static int reactor_park(async_park_t *park, int64_t timeout_ns) {
-    async_reactor_t *reactor = reactor_of(park);
-    bool interrupted = async__load(&reactor->interrupted_, RELAXED) &&
-                       async__exchange(&reactor->interrupted_, 0, ACQUIRE);
+/* Returns whether the caller is now the one who waits. */
+static ASYNC__INLINE bool begin_wait(async_reactor_t *reactor, bool even_without_sockets) {
     async__lock(&reactor->lock_);
-    bool needed = timeout_ns > 0 || reactor->socket_count_ > 0 || interrupted;
-    ASYNC__ASSERT(!reactor->waiting_ && !reactor->releasing_.first);
-    reactor->waiting_ = needed;
+    bool begun = !reactor->waiting_ && (even_without_sockets || reactor->socket_count_ > 0);
+    ASYNC__ASSERT(reactor->waiting_ || !reactor->releasing_.first);
+    if (begun) reactor->waiting_ = true;
     async__unlock(&reactor->lock_);
-    if (!needed) return 0;
+    return begun;
+}
 
+static ASYNC__INLINE int finish_wait(async_reactor_t *reactor, int64_t timeout_ns) {
     int error = reactor->backend_->wait(reactor, timeout_ns);
 
     async__wakes_t wakes = {0};
@@ -58,11 +59,30 @@ static int reactor_park(async_park_t *park, int64_t timeout_ns) {
     return error;
 }
 
+static int reactor_park(async_park_t *park, int64_t timeout_ns) {
+    async_reactor_t *reactor = reactor_of(park);
+    bool interrupted = async__load(&reactor->interrupted_, RELAXED) &&
+                       async__exchange(&reactor->interrupted_, 0, ACQUIRE);
+    return begin_wait(reactor, timeout_ns > 0 || interrupted) ? finish_wait(reactor, timeout_ns)
+                                                              : 0;
+}
+
 /* The flag makes the next look at the drivers consume the interruption, even with no sockets. */
 static void reactor_unpark(async_park_t *park) {
     async_reactor_t *reactor = reactor_of(park);
     reactor->backend_->interrupt(reactor);
     async__store(&reactor->interrupted_, 1, RELEASE);
+}
+
+/* The borrowed wait may swallow an unpark that was meant for the reactor's executor, so it makes
+ * another. A lasting error is that executor's to report. */
+void async__reactor_assist(async_reactor_t *reactor, async_context_t *cx) {
+    if (cx->reactor == reactor || reactor->backend_->network != &async__native_network) return;
+    if (begin_wait(reactor, true)) {
+        (void)finish_wait(reactor, 0);
+        reactor_unpark(&reactor->park);
+    }
+    async_waker_wake_by_ref(cx->waker);
 }
 
 int async__reactor_open(async_reactor_t *reactor, const async__backend_t *backend,

@@ -4,12 +4,15 @@
 #include "native.h"
 #include <libasync/internal/wake.h>
 
+/* A short read shows an empty buffer only on a socket that we made, or accepted from one. An
+ * adopted one may stop short at a record or a message, so every socket starts as `exceptional`. */
 void async__socket_open(async__socket_t *socket, const async__network_t *network, async_fd_t fd,
                         uint8_t kind) {
     *socket = (async__socket_t){.network = network,
                                 .fd = fd,
                                 .phase = SOCKET_LOOSE,
                                 .kind = kind,
+                                .exceptional = true,
                                 .sides = {{.ready = true}, {.ready = true}}};
 }
 
@@ -100,7 +103,8 @@ static int bind_to(async__socket_t *socket, async_reactor_t *reactor) {
 
 /* Under the lock, with the side owned: withdraws the operation from the back end. */
 static async_poll_t withdraw(async__socket_t *socket, async_future_t *future,
-                             async__request_t *request, async_waker_t *waker, int reason) {
+                             async__request_t *request, async_waker_t *waker, int reason,
+                             async_context_t *cx) {
     async__side_t *side = side_of(socket, request);
     ASYNC__ASSERT(side->owner == future);
     const async__backend_t *backend = socket->reactor ? socket->reactor->backend_ : NULL;
@@ -115,6 +119,7 @@ static async_poll_t withdraw(async__socket_t *socket, async_future_t *future,
         if (error == ASYNC_EAGAIN) {
             async__waker_swap(&side->waker, waker);
             async__unlock(&socket->lock);
+            async__reactor_assist(socket->reactor, cx);
             return ASYNC_PENDING;
         }
         side->ready = true;
@@ -148,14 +153,17 @@ static async_poll_t attempt(async__socket_t *socket, async_future_t *future,
         if (cx->budget == 0) return retry_soon(socket, cx);
         side->ready = false;
         async__unlock(&socket->lock);
+        request->foreign = cx->reactor != socket->reactor;
         int error = socket->reactor->backend_->perform(socket, request);
         async__lock(&socket->lock);
         if (error == ASYNC_EAGAIN) continue;
         async__context_charge(cx);
+        if (request->operation == ASYNC__OP_ACCEPT && !error)
+            request->accepted->exceptional = socket->exceptional;
         if (!request->drained || socket->exceptional) side->ready = true;
         return end_operation(socket, side, future, error);
     }
-    return withdraw(socket, future, request, waker, ASYNC_ECLOSED);
+    return withdraw(socket, future, request, waker, ASYNC_ECLOSED, cx);
 }
 
 async_poll_t async__socket_poll(async__socket_t *socket, async_future_t *future,
@@ -178,7 +186,7 @@ async_poll_t async__socket_drop(async__socket_t *socket, async_future_t *future,
     async_waker_t spare = async_waker_clone(cx->waker);
     async__lock(&socket->lock);
     async_poll_t poll = side_of(socket, request)->owner == future
-                            ? withdraw(socket, future, request, &spare, ASYNC_ECANCELED)
+                            ? withdraw(socket, future, request, &spare, ASYNC_ECANCELED, cx)
                             : refuse(socket, future, ASYNC_ECANCELED);
     async_waker_drop(spare);
     return poll;
@@ -202,5 +210,7 @@ int async__socket_create(async__socket_t *socket, async_reactor_t *reactor,
     *socket = (async__socket_t){0};
     if (!reactor) return ASYNC_ENOREACTOR;
     if (!endpoint.options) endpoint.options = &defaults;
-    return reactor->backend_->network->create(reactor, socket, &endpoint);
+    int error = reactor->backend_->network->create(reactor, socket, &endpoint);
+    socket->exceptional = false;
+    return error;
 }

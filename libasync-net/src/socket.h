@@ -62,6 +62,11 @@ static inline async_poll_t operation_drop(async__socket_t *socket, async_future_
 
 int async__reactor_attach(async_reactor_t *reactor, async__socket_t *socket);
 
+/* For a drop or a close that waits for the kernel to give a request back, which takes a few waits.
+ * If its task is not on that reactor, perhaps nobody is: this waits once without blocking, unless
+ * another thread is waiting, and has the task polled again. */
+void async__reactor_assist(async_reactor_t *reactor, async_context_t *cx);
+
 /* For a socket that has been detached: Ready once no event batch can refer to it. */
 async_poll_t async__reactor_forget(async_reactor_t *reactor, async_waiter_t *waiter,
                                    async_context_t *cx);

@@ -31,6 +31,10 @@ static int begin(async__socket_t *socket, async__release_t *release, async_conte
     return 0;
 }
 
+static bool is_in_use(const async__socket_t *socket) {
+    return socket->sides[ASYNC__SIDE_READ].owner || socket->sides[ASYNC__SIDE_WRITE].owner;
+}
+
 /* Returns true once no operation and no request of the back end's is left. */
 static bool evict(async__socket_t *socket, async_context_t *cx) {
     async__side_t *side = &socket->sides[ASYNC__SIDE_RELEASE];
@@ -39,17 +43,19 @@ static bool evict(async__socket_t *socket, async_context_t *cx) {
     async__lock(&socket->lock);
     while (side->ready && !evicted) {
         side->ready = false;
-        if (socket->sides[ASYNC__SIDE_READ].owner || socket->sides[ASYNC__SIDE_WRITE].owner) break;
+        if (is_in_use(socket)) break;
         async_reactor_t *reactor = socket->reactor;
         async__unlock(&socket->lock);
         evicted = !reactor || reactor->backend_->detach(reactor, socket) == 0;
         async__lock(&socket->lock);
     }
+    bool in_kernel = !evicted && !is_in_use(socket);
     async_waker_t stale = async__waker_take(&side->waker);
     if (!evicted) side->waker = async__waker_take(&spare);
     async__unlock(&socket->lock);
     async_waker_drop(stale);
     async_waker_drop(spare);
+    if (in_kernel) async__reactor_assist(socket->reactor, cx);
     return evicted;
 }
 
@@ -70,8 +76,7 @@ int async__socket_release(async__socket_t *socket, async__release_t *release, bo
 
     async__lock(&socket->lock);
     ASYNC__ASSERT(socket->phase == SOCKET_RELEASING);
-    ASYNC__ASSERT(!socket->sides[ASYNC__SIDE_READ].owner &&
-                  !socket->sides[ASYNC__SIDE_WRITE].owner);
+    ASYNC__ASSERT(!is_in_use(socket));
     socket->reactor = NULL;
     socket->phase = keep_open ? SOCKET_LOOSE : SOCKET_CLOSED;
     socket->sides[ASYNC__SIDE_READ].ready = socket->sides[ASYNC__SIDE_WRITE].ready = true;

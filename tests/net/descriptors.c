@@ -61,14 +61,12 @@ static void await_readable(int fd) {
 }
 
 TEST(accept_passes_over_an_aborted_client) {
-    not_on("io_uring", "it fails accept4, which the ring does not call");
     accept_failure = ECONNABORTED;
     connect_pair(&client, &server);
     assert_int_equal(accept_failure, 0);
 }
 
 TEST(a_listener_outlives_a_shortage_of_descriptors) {
-    not_on("io_uring", "it fails accept4, which the ring does not call");
     async_tcp_connect_t connect = async_tcp_connect(listener_address, NULL);
     assert_int_equal(finish(connect), 0);
     client = async_tcp_take(&connect.out);

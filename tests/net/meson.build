@@ -12,6 +12,7 @@ net_fixture_dep = declare_dependency(
   dependencies: [test_support_dep, libasync_dep],
 )
 
+subdir('backends')
 subdir('daemon')
 subdir('io_uring')
 subdir('kqueue')

@@ -46,7 +46,7 @@ typedef struct async__socket_t {
     async__lock_t lock;
     uint8_t phase;
     uint8_t kind;
-    bool exceptional; /* a hang-up, error or urgent byte: a short read no longer means "drained" */
+    bool exceptional; /* adopted, or a hang-up, error or urgent byte: a short read proves nothing */
     bool direct;      /* bound, TCP, and its operations are the plain system calls */
     async__side_t sides[3]; /* read, write, release */
     async__socket_state_t state;

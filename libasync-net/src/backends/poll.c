@@ -5,9 +5,14 @@
  * The set is rebuilt for each wait, so only the waiting thread touches it. The back end's lock
  * guards the list of sockets, each one's `wanted`, and `blocked_`: that a wait is using an older
  * set.
+ *
+ * poll cannot be told to ignore a queue of errors, such as IP_RECVERR's, and only the socket's user
+ * may empty it. So a socket that reports an error and nothing else rests outside the set for a
+ * while, from its `stamp`, unless an operation then fails with that error.
  */
 #include "../native.h"
 #include "backends.h"
+#include <libasync/host.h>
 #include <libasync/internal/assert.h>
 #include <libasync/internal/clock.h>
 #include <libasync/internal/list.h>
@@ -15,6 +20,17 @@
 
 _Static_assert(sizeof(platform_pollfd_t) + sizeof(void *) <= sizeof(async_reactor_slot_t),
                "a slot holds both");
+
+enum { REST_MS = 10 };
+
+/* Milliseconds, which wrap and are never 0. */
+static uint16_t stamp_now(void) { return (uint16_t)(async_host_now() / ASYNC_MS(1)) | 1U; }
+
+static bool is_resting(async__socket_t *socket) {
+    if (socket->state.stamp && (uint16_t)(stamp_now() - socket->state.stamp) >= REST_MS)
+        socket->state.stamp = 0;
+    return socket->state.stamp != 0;
+}
 
 static int poll_open(async_reactor_t *reactor, const async_reactor_options_t *options) {
     if (options->poll_slots && options->poll_slot_count == 0) return ASYNC_EINVAL;
@@ -35,19 +51,23 @@ static void poll_close(async_reactor_t *reactor) {
 static void poll_interrupt(async_reactor_t *reactor) { async__wakeup_send(reactor->interrupt_fd_); }
 
 /* WSAPoll rejects every flag but these two. Entry 0 is the wake-up pipe. Returns the length of the
- * set. */
-static size_t build_set(async_reactor_t *reactor, platform_pollfd_t *set,
-                        async__socket_t **sockets) {
+ * set, and shortens the timeout if it leaves a socket out. */
+static size_t build_set(async_reactor_t *reactor, platform_pollfd_t *set, async__socket_t **sockets,
+                        int64_t *timeout_ns) {
     size_t count = 1;
     set[0] =
         (platform_pollfd_t){.fd = (platform_fd_t)reactor->interrupt_reader_fd_, .events = POLLIN};
-    for (async__link_t *link = reactor->sockets_.first; link; link = link->next, count++) {
+    for (async__link_t *link = reactor->sockets_.first; link; link = link->next) {
         async__socket_t *socket = ASYNC_CONTAINER_OF(link, async__socket_t, state.link);
         ASYNC__ASSERT(socket->state.wanted && count < reactor->capacity_);
+        if (is_resting(socket)) {
+            if (*timeout_ns > ASYNC_MS(REST_MS)) *timeout_ns = ASYNC_MS(REST_MS);
+            continue;
+        }
         int events = (socket->state.wanted & ASYNC__EVENT_READ ? POLLIN : 0) |
                      (socket->state.wanted & ASYNC__EVENT_WRITE ? POLLOUT : 0);
         set[count] = (platform_pollfd_t){.fd = (platform_fd_t)socket->fd, .events = (short)events};
-        sockets[count] = socket;
+        sockets[count++] = socket;
     }
     return count;
 }
@@ -66,6 +86,7 @@ static void deliver(async_reactor_t *reactor, async__socket_t *socket, int flags
     unsigned events = (flags & (POLLIN | failed) ? ASYNC__EVENT_READ : 0U) |
                       (flags & (POLLOUT | failed) ? ASYNC__EVENT_WRITE : 0U);
     async__lock(&reactor->backend_lock_);
+    if (flags == POLLERR) socket->state.stamp = stamp_now();
     events = stop_wanting(reactor, socket, events);
     async__unlock(&reactor->backend_lock_);
     if (events) async__socket_signal(socket, events);
@@ -74,7 +95,7 @@ static void deliver(async_reactor_t *reactor, async__socket_t *socket, int flags
 static int wait_with(async_reactor_t *reactor, int64_t timeout_ns, platform_pollfd_t *set,
                      async__socket_t **sockets) {
     async__lock(&reactor->backend_lock_);
-    size_t count = build_set(reactor, set, sockets);
+    size_t count = build_set(reactor, set, sockets, &timeout_ns);
     reactor->blocked_ = timeout_ns > 0;
     async__unlock(&reactor->backend_lock_);
 
@@ -123,11 +144,14 @@ static int poll_detach(async_reactor_t *reactor, async__socket_t *socket) {
 static int poll_perform(async__socket_t *socket, async__request_t *request) {
     async_reactor_t *reactor = socket->reactor;
     int error = async__native_perform(socket, request);
+    request->drained = false; /* no edge would follow */
+    if (!error) return 0;
+    async__lock(&reactor->backend_lock_);
     if (error != ASYNC_EAGAIN) {
-        request->drained = false; /* no edge would follow */
+        socket->state.stamp = 0;
+        async__unlock(&reactor->backend_lock_);
         return error;
     }
-    async__lock(&reactor->backend_lock_);
     if (!socket->state.wanted) async__list_push(&reactor->sockets_, &socket->state.link);
     socket->state.wanted |= (uint8_t)(1U << async__request_side(request));
     bool stale = reactor->blocked_;

@@ -67,6 +67,7 @@ typedef enum async__operation_t {
 typedef struct async__request_t {
     async__operation_t operation;
     bool drained; /* set with a success: the next attempt would block, and an edge will follow */
+    bool foreign; /* its task does not run the socket's reactor, so no wait may be coming */
     union {
         async_read_t *read;
         async_write_t *write;

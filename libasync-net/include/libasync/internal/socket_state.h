@@ -21,6 +21,7 @@ typedef struct async__socket_state_t {
     async__job_t jobs[2];              /* read, write */
     uint8_t wanted;                    /* the events that it is owed, or the sides to submit */
     bool detaching;                    /* a release waits for the jobs */
+    uint16_t stamp; /* when something last happened, as the back end counts time; 0 for never */
 } async__socket_state_t;
 
 #endif

@@ -21,7 +21,8 @@ static ring_t *map_ring(unsigned buffer_count) {
     *ring = (ring_t){.buffers = memory,
                      .free_buffers = (void *)(memory + free_offset),
                      .buffer_count = buffer_count,
-                     .mapped_size = size};
+                     .mapped_size = size,
+                     .waits = 1};
     return ring;
 }
 
@@ -47,6 +48,13 @@ static int register_buffers(ring_t *ring) {
     return refusal(io_uring_register_buf_ring(&ring->queues, &buffers, 0));
 }
 
+/* A sandbox may allow a ring to be made and not to be entered. */
+static int try_submitting(ring_t *ring) {
+    int result = async__uring_submit_nothing(ring);
+    io_uring_cq_advance(&ring->queues, io_uring_cq_ready(&ring->queues));
+    return result < 0 ? refusal(result) : 0;
+}
+
 /* It only unmaps and closes: a forked child shares the ring itself with its parent. */
 static void uring_close(async_reactor_t *reactor) {
     ring_t *ring = ring_of(reactor);
@@ -67,13 +75,25 @@ static int uring_open(async_reactor_t *reactor, const async_reactor_options_t *o
     int error = reactor->interrupt_fd_ < 0 ? async__last_error() : open_queues(ring, entries);
     if (!error) reactor->fd_ = ring->queues.ring_fd;
     if (!error) error = register_buffers(ring);
-    if (!error) error = async__uring_wait(reactor, 0); /* starts the poll of the event descriptor */
+    if (!error) error = try_submitting(ring);
+    reactor->blocked_ = true;
     if (error) uring_close(reactor);
     return error;
 }
 
-/* Every write is an edge, so the counter is never read. */
+/* The kernel completes a request on the thread that submitted it, interrupting that thread's own
+ * system calls. So the poll of the event descriptor is left to the first thread that waits, and
+ * until then an empty request makes the reactor's descriptor readable.
+ *
+ * Every write is an edge, so the counter is never read. */
 static void uring_interrupt(async_reactor_t *reactor) {
+    ring_t *ring = ring_of(reactor);
+    if (!async__load(&ring->started, RELAXED)) {
+        async__lock(&reactor->backend_lock_);
+        if (!async__load(&ring->started, RELAXED) && io_uring_cq_ready(&ring->queues) == 0)
+            (void)async__uring_submit_nothing(ring);
+        async__unlock(&reactor->backend_lock_);
+    }
     (void)eventfd_write((int)reactor->interrupt_fd_, 1);
 }
 

@@ -2,9 +2,7 @@
 /* The futures' half: queueing jobs, taking their results and calling them back. */
 #include "ring.h"
 #include <errno.h>
-#include <poll.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Releases the lock, and sees to it that a wait will look at the list. */
 static void unlock_and_tell(async_reactor_t *reactor) {
@@ -18,7 +16,6 @@ static uint8_t kind_for(const async__socket_t *socket, const async__request_t *r
     if (socket->kind == ASYNC__KIND_PIPE) return JOB_POLL;
     switch (request->operation) {
     case ASYNC__OP_READ: return JOB_RECEIVE;
-    case ASYNC__OP_ACCEPT: return JOB_ACCEPT;
     case ASYNC__OP_WRITE: return request->write->rest_count == 0 ? JOB_SEND : JOB_POLL;
     default: return JOB_POLL;
     }
@@ -27,22 +24,25 @@ static uint8_t kind_for(const async__socket_t *socket, const async__request_t *r
 static bool is_poll(const async__job_t *job) { return job->kind <= JOB_POLL_EDGES; }
 
 /* Whether a job that is DONE has left the operation to a plain system call. The kernel cancels the
- * requests of a thread that has exited, and older ones give them EFAULT. A failed accept has taken
- * nothing, and its error may be stale by now. */
+ * requests of a thread that has exited, and older ones give them EFAULT. */
 static bool came_to_nothing(const async__job_t *job) {
     int error = -job->result;
     if (is_poll(job)) return true;
-    if (job->kind == JOB_ACCEPT) return error > 0;
     return error == ECANCELED || error == EINTR || error == EFAULT || error == EAGAIN ||
            error == ENOBUFS;
 }
 
-/* A poll always reports the peer's half-close. Once that is all it has to say, a writer that polled
- * again in the same way would spin. */
+/* Under the lock: whether the socket has been found empty since the latest wait. */
+static bool just_emptied(const async__socket_t *socket) {
+    return socket->state.stamp == ring_of(socket->reactor)->waits;
+}
+
+/* A poll always reports the peer's half-close and a queue of errors. Once that is all it has to
+ * say, polling again in the same way would spin. */
 static void queue(async__socket_t *socket, unsigned side, uint8_t kind) {
     async__job_t *job = &socket->state.jobs[side];
-    bool half_closed = side == ASYNC__SIDE_WRITE && is_poll(job) && job->result == POLLRDHUP;
-    job->kind = kind == JOB_POLL && half_closed ? JOB_POLL_EDGES : kind;
+    bool in_vain = is_poll(job) && job->result > 0 && !((unsigned)job->result & poll_events(side));
+    job->kind = kind == JOB_POLL && in_vain ? JOB_POLL_EDGES : kind;
     ASYNC__ASSERT(job->phase == JOB_IDLE);
     job->phase = JOB_QUEUED;
     list_job(socket, side);
@@ -63,7 +63,8 @@ static int take_bytes(async__socket_t *socket, async__job_t *job, async_read_t *
     async__lock(&reactor->backend_lock_);
     provide_buffer(ring_of(reactor), job->buffer);
     job->phase = JOB_IDLE;
-    job->route = job->result == BUFFER_SIZE ? ROUTE_CALL_FIRST : ROUTE_RING;
+    job->route = ROUTE_RING;
+    if (job->result == BUFFER_SIZE) socket->state.stamp = 0;
     async__unlock(&reactor->backend_lock_);
     return 0;
 }
@@ -71,28 +72,41 @@ static int take_bytes(async__socket_t *socket, async__job_t *job, async_read_t *
 static int take_result(async__socket_t *socket, async__job_t *job, async__request_t *request) {
     int result = job->result;
     uint8_t kind = job->kind;
+    /* The wait that a send took does not count against a socket that was empty when it began. */
+    bool emptied = result > 0 && (kind == JOB_RECEIVE || socket->state.stamp);
+    socket->state.stamp = emptied ? ring_of(socket->reactor)->waits : 0;
     if (kind == JOB_RECEIVE && result > 0) return take_bytes(socket, job, request->read);
     job->phase = JOB_IDLE;
-    job->route = kind == JOB_ACCEPT ? ROUTE_CALL_FIRST : ROUTE_RING;
+    job->route = ROUTE_RING;
     async__unlock(&socket->reactor->backend_lock_);
 
     if (result < 0) return async__error_from_system(-result);
-    if (kind == JOB_ACCEPT) async__native_open_accepted(request->accepted, socket, result);
     if (kind == JOB_RECEIVE) request->read->out = 0;
     if (kind == JOB_SEND) request->write->out = (size_t)result;
     return 0;
 }
 
-/* A backlog of connections, or of more bytes than a buffer holds, drains faster by plain calls than
- * by one request for each wait. */
+/* Under the lock, which it releases for the plain system call. */
 static int call(async__socket_t *socket, async__job_t *job, async__request_t *request) {
+    async__unlock(&socket->reactor->backend_lock_);
     int error = async__native_perform(socket, request);
+    async__lock(&socket->reactor->backend_lock_);
     request->drained = false; /* no edge would follow */
     if (error == ASYNC_EAGAIN) return error;
-    bool more = request->operation == ASYNC__OP_ACCEPT ||
-                (request->operation == ASYNC__OP_READ && request->read->out >= BUFFER_SIZE);
-    job->route = !error && more ? ROUTE_CALL_FIRST : ROUTE_RING;
+    if (job->route != ROUTE_IMPATIENT) job->route = ROUTE_RING;
+    if (request->operation == ASYNC__OP_READ) {
+        size_t count = error ? 0 : request->read->out;
+        bool emptied = count > 0 && count < request->read->size && count < BUFFER_SIZE;
+        socket->state.stamp = emptied ? ring_of(socket->reactor)->waits : 0;
+    }
     return error;
+}
+
+/* Under the lock. A poll that an earlier future left holds no data, so a call may overtake it. */
+static bool calls_first(const async__socket_t *socket, const async__job_t *job, uint8_t kind) {
+    if (job->phase != JOB_IDLE) return is_poll(job);
+    return kind == JOB_POLL || job->route != ROUTE_RING ||
+           (kind == JOB_RECEIVE && !just_emptied(socket));
 }
 
 int async__uring_perform(async__socket_t *socket, async__request_t *request) {
@@ -108,17 +122,21 @@ int async__uring_perform(async__socket_t *socket, async__request_t *request) {
         job->phase = JOB_IDLE;
         job->route = is_poll(job) ? ROUTE_CALL_FIRST : ROUTE_READINESS;
     }
-    /* A poll that an earlier future left holds no data, so a call may overtake it. */
     bool idle = job->phase == JOB_IDLE;
-    if (idle ? kind == JOB_POLL || job->route != ROUTE_RING : is_poll(job)) {
-        async__unlock(&reactor->backend_lock_);
+    if (calls_first(socket, job, kind) || (idle && request->foreign)) {
         int error = call(socket, job, request);
-        if (error != ASYNC_EAGAIN) return error;
-        async__lock(&reactor->backend_lock_);
+        if (error != ASYNC_EAGAIN) {
+            async__unlock(&reactor->backend_lock_);
+            return error;
+        }
     }
     if (idle) {
         if (kind == JOB_SEND) socket->state.write = request->write;
+        if (kind == JOB_SEND && !just_emptied(socket)) socket->state.stamp = 0;
         queue(socket, side, job->route == ROUTE_READINESS ? JOB_POLL : kind);
+    } else if (job->kind == JOB_RECEIVE && job->unwanted) {
+        job->unwanted = false; /* this read takes over the request of one that was dropped */
+        unlist_job(socket, side);
     }
     unlock_and_tell(reactor);
     return ASYNC_EAGAIN;
@@ -131,16 +149,22 @@ static void unqueue(async__socket_t *socket, unsigned side) {
     unlist_job(socket, side);
 }
 
-/* Only a send lends the kernel the future's memory. Any other job is left for the next future. */
+/* Only a send lends the kernel the future's memory, so only its drop waits. A receive is called
+ * back too, lest it take bytes that another holder of the descriptor should get. A poll is left. */
 int async__uring_cancel(async__socket_t *socket, async__request_t *request) {
     unsigned side = async__request_side(request);
     async__job_t *job = &socket->state.jobs[side];
     int error = ASYNC_ECANCELED;
     async__lock(&socket->reactor->backend_lock_);
-    unqueue(socket, side);
-    if (job->kind == JOB_SEND && job->phase == JOB_SUBMITTED) {
+    if (job->phase == JOB_QUEUED) {
+        unqueue(socket, side);
+        job->route = ROUTE_IMPATIENT;
+        if (job->kind == JOB_SEND && request->operation == ASYNC__OP_WRITE)
+            error = call(socket, job, request);
+        if (error == ASYNC_EAGAIN) error = ASYNC_ECANCELED;
+    } else if (job->phase == JOB_SUBMITTED && !is_poll(job)) {
         request_cancel(socket, side);
-        error = ASYNC_EAGAIN;
+        if (job->kind == JOB_SEND) error = ASYNC_EAGAIN;
     } else if (job->kind == JOB_SEND && job->phase == JOB_DONE) {
         if (!came_to_nothing(job)) return take_result(socket, job, request);
         job->phase = JOB_IDLE;
@@ -167,6 +191,5 @@ int async__uring_detach(async_reactor_t *reactor, async__socket_t *socket) {
     if (unclaimed && job->kind == JOB_RECEIVE && job->result > 0)
         provide_buffer(ring_of(reactor), job->buffer);
     unlock_and_tell(reactor);
-    if (unclaimed && job->kind == JOB_ACCEPT && job->result >= 0) close(job->result);
     return retired ? 0 : ASYNC_EAGAIN;
 }

@@ -7,6 +7,11 @@
  * `sockets_`, so a full ring holds nothing up and a cancel needs no room. The back end's lock
  * guards that list, each socket's state, the ring of free buffers, and `blocked_`: that no wait
  * will look at the list unless it is interrupted. A job that is IDLE or DONE is its side's owner's.
+ *
+ * A request has no result before the next wait, and its future may be dropped sooner. So a read
+ * begins with a plain call, unless the socket's `stamp` says that it was emptied since the latest
+ * wait, when a readiness back end would not try either. A send that is dropped while QUEUED is made
+ * then. An accept only ever polls: a client that the kernel has accepted cannot be put back.
  */
 #ifndef LIBASYNC_IO_URING_RING_H
 #define LIBASYNC_IO_URING_RING_H
@@ -16,6 +21,7 @@
 #include <libasync/internal/list.h>
 #include <libasync/internal/port.h>
 #include <liburing.h>
+#include <poll.h>
 
 enum { BUFFER_SIZE = 16384, BUFFER_GROUP = 0 };
 
@@ -23,9 +29,8 @@ enum { JOB_IDLE, JOB_QUEUED, JOB_SUBMITTED, JOB_DONE };
 
 enum {
     JOB_POLL,
-    JOB_POLL_EDGES, /* for room to write, on a socket whose peer has half-closed */
+    JOB_POLL_EDGES, /* on a socket where a plain poll ends at once, for nothing */
     JOB_RECEIVE,
-    JOB_ACCEPT,
     JOB_SEND
 };
 
@@ -33,7 +38,8 @@ enum {
 enum {
     ROUTE_RING,       /* a request */
     ROUTE_CALL_FIRST, /* a plain system call is likely to succeed; if not, a request */
-    ROUTE_READINESS   /* a plain system call, or else a poll */
+    ROUTE_IMPATIENT, /* the same, until a request is waited for: the last was dropped unsubmitted */
+    ROUTE_READINESS  /* a plain system call, or else a poll */
 };
 
 /* At the reactor's `memory_`. It ends the one mapping, which the buffers begin. */
@@ -43,11 +49,17 @@ typedef struct ring {
     struct io_uring_buf_ring *free_buffers;
     unsigned buffer_count;
     size_t mapped_size;
+    uint32_t started; /* atomic, and set under the lock: a wait has begun, and owns the queues */
+    uint16_t waits;   /* under the lock: counts them, and skips 0 */
     bool interrupt_armed; /* a poll of `interrupt_fd_` is submitted */
     bool lingering;       /* the first completion in the queue has been dealt with */
 } ring_t;
 
 static inline ring_t *ring_of(const async_reactor_t *reactor) { return reactor->memory_; }
+
+static inline unsigned poll_events(unsigned side) {
+    return side == ASYNC__SIDE_READ ? POLLIN : POLLOUT;
+}
 
 static inline char *buffer_at(const ring_t *ring, uint16_t buffer) {
     return ring->buffers + (size_t)buffer * BUFFER_SIZE;
@@ -77,6 +89,9 @@ static inline void request_cancel(async__socket_t *socket, unsigned side) {
     if (!socket->state.jobs[side].unwanted) list_job(socket, side);
     socket->state.jobs[side].unwanted = true;
 }
+
+/* Submits a request that does nothing but complete. Returns what liburing does. */
+int async__uring_submit_nothing(ring_t *ring);
 
 int async__uring_wait(async_reactor_t *reactor, int64_t timeout_ns);
 int async__uring_detach(async_reactor_t *reactor, async__socket_t *socket);

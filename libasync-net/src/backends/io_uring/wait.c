@@ -3,10 +3,19 @@
 #include "ring.h"
 #include <errno.h>
 #include <limits.h>
-#include <poll.h>
 
-/* A request's user data is its socket's address plus these, or zero for an interruption. */
-enum { TAG_SIDE = 1, TAG_CANCEL = 2, TAG_BITS = 3, TAG_INTERRUPT = 0 };
+/* A request's user data is its socket's address plus these, or else one of the two below. */
+enum { TAG_SIDE = 1, TAG_CANCEL = 2, TAG_BITS = 3 };
+enum { TAG_INTERRUPT, TAG_NOTHING };
+
+int async__uring_submit_nothing(ring_t *ring) {
+    struct io_uring_sqe *entry = io_uring_get_sqe(&ring->queues);
+    if (entry) {
+        io_uring_prep_nop(entry);
+        io_uring_sqe_set_data64(entry, TAG_NOTHING);
+    }
+    return io_uring_submit(&ring->queues);
+}
 
 static void prepare_job(struct io_uring_sqe *entry, const async__socket_t *socket, unsigned side) {
     int fd = (int)socket->fd;
@@ -22,11 +31,8 @@ static void prepare_job(struct io_uring_sqe *entry, const async__socket_t *socke
                            MSG_NOSIGNAL);
         break;
     }
-    case JOB_ACCEPT:
-        io_uring_prep_accept(entry, fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-        break;
-    case JOB_POLL_EDGES: io_uring_prep_poll_multishot(entry, fd, POLLOUT); break;
-    default: io_uring_prep_poll_add(entry, fd, side == ASYNC__SIDE_READ ? POLLIN : POLLOUT);
+    case JOB_POLL_EDGES: io_uring_prep_poll_multishot(entry, fd, poll_events(side)); break;
+    default: io_uring_prep_poll_add(entry, fd, poll_events(side));
     }
 }
 
@@ -65,8 +71,9 @@ static bool arm_interrupt(async_reactor_t *reactor) {
 /* Moves the list into the ring. Returns false if some of it did not fit. */
 static bool fill(async_reactor_t *reactor) {
     ring_t *ring = ring_of(reactor);
-    bool room = ring->interrupt_armed || arm_interrupt(reactor);
     async__lock(&reactor->backend_lock_);
+    async__store(&ring->started, 1, RELAXED);
+    bool room = ring->interrupt_armed || arm_interrupt(reactor);
     while (room && reactor->sockets_.first) {
         async__socket_t *socket =
             ASYNC_CONTAINER_OF(reactor->sockets_.first, async__socket_t, state.link);
@@ -99,8 +106,8 @@ static unsigned complete_job(async__socket_t *socket, unsigned side,
     async__job_t *job = &socket->state.jobs[side];
     ASYNC__ASSERT(job->phase == JOB_SUBMITTED);
     if (completion->flags & IORING_CQE_F_MORE) {
-        if (completion->res != POLLRDHUP) request_cancel(socket, side);
-        return 0;
+        if ((unsigned)completion->res & poll_events(side)) request_cancel(socket, side);
+        return 1U << side;
     }
     job->phase = JOB_DONE;
     job->result = completion->res;
@@ -144,7 +151,7 @@ static unsigned reap(async_reactor_t *reactor, bool *any_socket) {
             &queue->cqes[(*queue->khead + i) & queue->ring_mask];
         if (completion->user_data == TAG_INTERRUPT) {
             ring->interrupt_armed = completion->flags & IORING_CQE_F_MORE;
-        } else {
+        } else if (completion->user_data != TAG_NOTHING) {
             complete(reactor, completion);
             *any_socket = true;
         }
@@ -160,6 +167,7 @@ static void consume(async_reactor_t *reactor, unsigned count, bool any_socket) {
     async__lock(&reactor->backend_lock_);
     bool unfinished =
         reactor->sockets_.first || !ring->interrupt_armed || io_uring_sq_ready(&ring->queues) > 0;
+    if (++ring->waits == 0) ring->waits = 1;
     ring->lingering = count > 0 && (any_socket || unfinished);
     reactor->blocked_ = !ring->lingering && !unfinished;
     async__unlock(&reactor->backend_lock_);
@@ -172,7 +180,7 @@ static void consume(async_reactor_t *reactor, unsigned count, bool any_socket) {
 
 int async__uring_wait(async_reactor_t *reactor, int64_t timeout_ns) {
     ring_t *ring = ring_of(reactor);
-    io_uring_cq_advance(&ring->queues, ring->lingering);
+    if (ring->lingering) io_uring_cq_advance(&ring->queues, 1);
     int result = submit(reactor, timeout_ns);
     bool any_socket = false;
     unsigned count = reap(reactor, &any_socket);
