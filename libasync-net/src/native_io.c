@@ -37,11 +37,7 @@ static int perform_send(const async__socket_t *socket, const async_udp_send_t *s
     platform_address_t to = {0};
     if (send->to_.family != ASYNC_NO_FAMILY && destination_to_native(socket, &send->to_, &to))
         return ASYNC_EINVAL;
-    ptrdiff_t count = sendto((platform_fd_t)socket->fd, send->data_, platform_size(send->size_), 0,
-                             to.size ? &to.any : NULL, to.size);
-    int error = count < 0 ? async__last_error() : 0;
-    /* Winsock may take the missing address for a bad one. */
-    return error == ASYNC_EINVAL && !to.size ? ASYNC_ENOTCONN : error;
+    return async__platform_send_to(socket->fd, send, &to);
 }
 
 static int check_ready(const async__socket_t *socket, short events) {

@@ -3,6 +3,13 @@
 #include "native_address.h"
 #include <limits.h>
 
+/* Systems differ in their default, so it is always stated. OpenBSD's IPv6 sockets never take IPv4,
+ * and it says EINVAL when one is asked to. */
+static int set_ipv6_only(async_fd_t fd, bool only) {
+    int error = platform_set_flag(fd, IPPROTO_IPV6, IPV6_V6ONLY, only);
+    return error == ASYNC_EINVAL && !only ? 0 : error;
+}
+
 static int apply_options(async_fd_t fd, const async__endpoint_t *endpoint) {
     const async_socket_options_t *options = endpoint->options;
     bool tcp = endpoint->kind != ASYNC__KIND_UDP;
@@ -14,9 +21,8 @@ static int apply_options(async_fd_t fd, const async__endpoint_t *endpoint) {
         error = platform_set_flag(fd, IPPROTO_TCP, TCP_NODELAY, 1);
     if (!error && tcp && options->keep_alive)
         error = platform_set_flag(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
-    /* Systems differ in their default, so it is always stated. */
     if (!error && endpoint->address.family == ASYNC_IPV6)
-        error = platform_set_flag(fd, IPPROTO_IPV6, IPV6_V6ONLY, options->ipv6_only);
+        error = set_ipv6_only(fd, options->ipv6_only);
     return error;
 }
 

@@ -58,7 +58,8 @@ typedef struct async_udp_send_t {
 
 /**
  * Sends one datagram, which may be empty, whole or not at all (ASYNC_EMSGSIZE). An IPv4 address
- * may be in either family's spelling.
+ * may be in either family's spelling. On macOS and the BSDs, a connected socket can send only to
+ * its peer (ASYNC_ENOTSUP).
  *
  * Dropped: has sent nothing.
  */

@@ -84,7 +84,11 @@ int async__platform_send(async_fd_t fd, async_write_t *write);
 int async__platform_receive_from(async_fd_t fd, async_udp_receive_t *receive,
                                  platform_address_t *from);
 
-/* Returns the number of entries with events, which is 0 after a signal, or an error. */
+/* Sends one datagram: to the connected peer if `to` has no size. */
+int async__platform_send_to(async_fd_t fd, const async_udp_send_t *datagram,
+                            const platform_address_t *to);
+
+/* Returns the number of entries with events, which may be 0 before the timeout, or an error. */
 int async__platform_poll(platform_pollfd_t *set, size_t count, int timeout_ms);
 
 int async__platform_pipe(async_fd_t fds[2]);

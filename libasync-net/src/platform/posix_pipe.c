@@ -9,9 +9,11 @@
 #include <unistd.h>
 
 #ifdef F_SETNOSIGPIPE
-/* Each descriptor has had SIGPIPE turned off. */
+/* Each descriptor has had SIGPIPE turned off, but for a socket whose peer had closed by then. */
 static ssize_t write_quietly(int fd, const struct iovec *parts, int count) {
-    return writev(fd, parts, count);
+    struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = (uint8_t)count};
+    ssize_t sent = sendmsg(fd, &message, MSG_NOSIGNAL);
+    return sent < 0 && errno == ENOTSOCK ? writev(fd, parts, count) : sent;
 }
 #else
 static bool sigpipe_is_pending(void) {

@@ -3,6 +3,10 @@
 #include "platform.h"
 #include <mswsock.h>
 
+#ifndef SIO_UDP_NETRESET /* MinGW's headers may lack it */
+#define SIO_UDP_NETRESET _WSAIOW(IOC_VENDOR, 15)
+#endif
+
 static BOOL CALLBACK start_winsock(INIT_ONCE *once, void *number, void **context) {
     WSADATA data;
     (void)once;
@@ -19,19 +23,29 @@ static int need_winsock(void) {
     return async__error_from_system(number);
 }
 
-int async__platform_prepare_socket(async_fd_t fd) {
+/* A provider that lacks the control, as Wine does, makes no such report. */
+static int stop_reporting(async_fd_t fd, DWORD control) {
+    BOOL report = FALSE;
+    DWORD size;
+    if (!WSAIoctl((SOCKET)fd, control, &report, sizeof report, NULL, 0, &size, NULL, NULL))
+        return 0;
+    return WSAGetLastError() == WSAEOPNOTSUPP ? 0 : async__last_error();
+}
+
+/* A datagram that meets a closed port, or runs out of hops, would otherwise make a later receive
+ * fail, whoever that one is from. */
+static int prepare(async_fd_t fd, int type) {
     u_long on = 1;
+    int error = type == SOCK_DGRAM ? stop_reporting(fd, SIO_UDP_CONNRESET) : 0;
+    if (!error && type == SOCK_DGRAM) error = stop_reporting(fd, SIO_UDP_NETRESET);
+    if (error) return error;
     return ioctlsocket((SOCKET)fd, (long)FIONBIO, &on) ? async__last_error() : 0;
 }
 
-/* Otherwise a send to a closed port makes a later receive fail, whoever that one is from. */
-static int ignore_unreachable_ports(async_fd_t fd) {
-    BOOL report = FALSE;
-    DWORD size;
-    return WSAIoctl((SOCKET)fd, SIO_UDP_CONNRESET, &report, sizeof report, NULL, 0, &size, NULL,
-                    NULL)
-               ? async__last_error()
-               : 0;
+int async__platform_prepare_socket(async_fd_t fd) {
+    int type = 0;
+    int error = platform_get_option(fd, SO_TYPE, &type);
+    return error ? error : prepare(fd, type);
 }
 
 /* Without the overlapped flag, calls on one socket from two threads would wait for each other. */
@@ -46,8 +60,7 @@ int async__platform_socket(int family, int type, async_fd_t *fd) {
     int error = need_winsock();
     if (!error) error = open_socket(family, type, NULL, fd);
     if (error) return error;
-    error = async__platform_prepare_socket(*fd);
-    if (!error && type == SOCK_DGRAM) error = ignore_unreachable_ports(*fd);
+    error = prepare(*fd, type);
     if (error) async__platform_close(*fd);
     return error;
 }
@@ -124,6 +137,16 @@ int async__platform_send(async_fd_t fd, async_write_t *write) {
     return 0;
 }
 
+/* Winsock may take a missing address for a bad one. */
+int async__platform_send_to(async_fd_t fd, const async_udp_send_t *datagram,
+                            const platform_address_t *to) {
+    if (sendto((SOCKET)fd, datagram->data_, platform_size(datagram->size_), 0,
+               to->size ? &to->any : NULL, to->size) >= 0)
+        return 0;
+    int error = async__last_error();
+    return error == ASYNC_EINVAL && !to->size ? ASYNC_ENOTCONN : error;
+}
+
 /* A datagram that is too long is an error here, though it fills the buffer and names its sender. */
 int async__platform_receive_from(async_fd_t fd, async_udp_receive_t *receive,
                                  platform_address_t *from) {
@@ -135,7 +158,9 @@ int async__platform_receive_from(async_fd_t fd, async_udp_receive_t *receive,
     return 0;
 }
 
+/* POLLIN here includes POLLRDBAND, which an urgent byte keeps set though no read takes it. */
 int async__platform_poll(platform_pollfd_t *set, size_t count, int timeout_ms) {
+    for (size_t i = 0; i < count; i++) set[i].events &= ~POLLRDBAND;
     int ready = WSAPoll(set, (ULONG)count, timeout_ms);
     return ready < 0 ? async__last_error() : ready;
 }

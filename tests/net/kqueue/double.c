@@ -10,11 +10,18 @@
  * - A timeout of more than a day is EINVAL.
  * - A forked child has no queues, and their numbers are free.
  *
+ * A test may name a system in `double_system`, for its own quirks, here and in system.c:
+ *
+ * - NetBSD: a write filter on a pipe with no reader is EBADF. A pipe's write end takes a read
+ *   filter, and only that one hears of the reader's close.
+ * - macOS: no filter hears that the other end of a named FIFO has closed.
+ *
  * Unlike the real thing, it wants a filter deleted before its descriptor is closed, and leaves an
- * event's `data` and `fflags` at 0. It has one user event, with ident 0.
+ * event's `data` and `fflags` at 0. It has one user event, with ident 0, and each timer fires once.
  *
  * A queue is an epoll set that holds a further set for each filter. One mutex guards everything.
  */
+#include "system.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -26,13 +33,15 @@
 #include <sys/event.h>
 #include <sys/eventfd.h>
 #include <sys/stat.h>
+#include <sys/timerfd.h>
 
-enum { USER, READ, WRITE, FILTER_COUNT, BATCH_SIZE = 256, LONGEST_WAIT_S = 24 * 60 * 60 };
+enum { USER, READ, WRITE, TIMER, FILTER_COUNT, BATCH_SIZE = 256, LONGEST_WAIT_S = 24 * 60 * 60 };
 
-static const short filters[FILTER_COUNT] = {EVFILT_USER, EVFILT_READ, EVFILT_WRITE};
+static const short filters[FILTER_COUNT] = {EVFILT_USER, EVFILT_READ, EVFILT_WRITE, EVFILT_TIMER};
 
 typedef struct {
     bool added, enabled, clears;
+    int timer;
     void *udata;
 } note_t;
 
@@ -48,7 +57,7 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static queue_t *queues;
 static struct {
     short filter;
-    int number;
+    int number, enablings;
 } failure;
 
 static void lock(void) { pthread_mutex_lock(&mutex); }
@@ -136,9 +145,31 @@ static int check_addition(int fd, int filter) {
     struct stat status;
     struct pollfd entry = {.fd = fd};
     if (fstat(fd, &status)) return errno;
+    bool netbsd_pipe = double_system == DOUBLE_NETBSD && S_ISFIFO(status.st_mode);
+    if (filter == READ && netbsd_pipe) return 0;
     if ((fcntl(fd, F_GETFL) & O_ACCMODE) == (filter == READ ? O_WRONLY : O_RDONLY)) return EINVAL;
     bool widowed = filter == WRITE && S_ISFIFO(status.st_mode) && poll(&entry, 1, 0) == 1;
-    return widowed ? EPIPE : 0;
+    return !widowed ? 0 : netbsd_pipe ? EBADF : EPIPE;
+}
+
+static int delete_timer(note_t *note) {
+    if (!note->added) return ENOENT;
+    note->added = false;
+    return (close)(note->timer) ? errno : 0;
+}
+
+static int change_timer(queue_t *queue, note_t *note, const struct kevent *change) {
+    int number = delete_timer(note);
+    if (change->flags & EV_DELETE) return number;
+    if (!(change->flags & EV_ADD) || !(change->flags & EV_ONESHOT)) return EINVAL;
+    struct itimerspec delay = {
+        .it_value = {(time_t)(change->data / 1000), (long)(change->data % 1000 * 1000000)}};
+    struct epoll_event event = {.events = EPOLLIN, .data.fd = (int)change->ident};
+    *note = (note_t){.added = true,
+                     .timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC),
+                     .udata = change->udata};
+    if (timerfd_settime(note->timer, 0, &delay, NULL)) return errno;
+    return epoll_ctl(queue->sets[TIMER], EPOLL_CTL_ADD, note->timer, &event) ? errno : 0;
 }
 
 static int set_enabled(queue_t *queue, int ident, int filter, bool enabled) {
@@ -160,6 +191,11 @@ static int apply(queue_t *queue, const struct kevent *change) {
     if (ident < 0) return EBADF;
 
     note_t *note = note_of(queue, change->ident, filter);
+    if (filter == TIMER) return change_timer(queue, note, change);
+    if (filter == WRITE && (change->flags & EV_ENABLE) && failure.enablings > 0) {
+        failure.enablings--;
+        return ENOMEM;
+    }
     if (!note->added) {
         int number = change->flags & EV_ADD ? check_addition(ident, filter) : ENOENT;
         if (number) return number;
@@ -187,6 +223,14 @@ static int apply_all(queue_t *queue, const struct kevent *changes, int count,
     return answered;
 }
 
+static bool is_unheard(int fd, int filter, uint32_t events) {
+    struct stat status;
+    if (double_system == DOUBLE_NETBSD && filter == WRITE && (events & EPOLLERR))
+        return fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
+    bool only_ended = filter == READ ? !(events & EPOLLIN) : filter == WRITE && (events & EPOLLERR);
+    return only_ended && double_hides_end(fd);
+}
+
 static int collect(queue_t *queue, struct kevent *events, int room) {
     struct epoll_event batch[BATCH_SIZE];
     int count = 0;
@@ -197,7 +241,10 @@ static int collect(queue_t *queue, struct kevent *events, int room) {
         int found = epoll_wait(queue->sets[filter], batch, room - count, 0);
         for (int i = 0; i < found; i++) {
             size_t ident = (size_t)batch[i].data.fd;
-            bool ended = batch[i].events & (EPOLLRDHUP | EPOLLHUP);
+            if (is_unheard(batch[i].data.fd, filter, batch[i].events)) continue;
+            if (filter == TIMER) delete_timer(note_of(queue, ident, filter));
+            bool widowed = double_system == DOUBLE_NETBSD && (batch[i].events & EPOLLERR);
+            bool ended = widowed || (batch[i].events & (EPOLLRDHUP | EPOLLHUP));
             EV_SET(&events[count++], ident, filters[filter], ended ? EV_EOF : 0, 0, 0,
                    note_of(queue, ident, filter)->udata);
         }
@@ -239,12 +286,18 @@ void kqueue_double_fail(short filter, int number) {
     unlock();
 }
 
+void kqueue_double_fail_enabling(int count) {
+    lock();
+    failure.enablings = count;
+    unlock();
+}
+
 int kqueue_double_filter_count(int fd) {
     int count = 0;
     lock();
     const queue_t *queue = *find(fd);
     for (size_t i = 0; queue && i < queue->capacity; i++)
-        count += queue->notes[i][READ].added + queue->notes[i][WRITE].added;
+        for (int filter = READ; filter <= TIMER; filter++) count += queue->notes[i][filter].added;
     unlock();
     return count;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The kqueue back end against the quirks that the double stages. */
-#include "fixture.h"
+#include "pipes.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <libasync/internal/backend.h>
@@ -15,11 +15,6 @@ static int filter_count(void) { return kqueue_double_filter_count(queue_fd()); }
 
 static bool queue_is_readable(void) {
     return poll(&(struct pollfd){.fd = queue_fd(), .events = POLLIN}, 1, 0) == 1;
-}
-
-static void close_pipe(async_pipe_t *pipe) {
-    async_close_t closing = async_pipe_close(pipe);
-    assert_int_equal(finish(closing), 0);
 }
 
 TEST(registering_after_the_peer_has_closed_counts_as_ready) {
@@ -77,6 +72,19 @@ TEST(half_a_registration_is_undone_and_can_be_tried_again) {
     expect_text(&server, "x");
 }
 
+/* The attach has the first try. */
+TEST(a_filter_that_cannot_be_enabled_fails_the_operation_and_can_be_tried_again) {
+    connect_pair(&client, &server);
+    kqueue_double_fail_enabling(2);
+    async_read_t read = async_read(&server.stream, buffer, 1);
+    assert_ready(read, hand, ASYNC_ENOMEM);
+    read = async_read(&server.stream, buffer, 1);
+    assert_pending(read, hand);
+    send_text(&client, "x");
+    assert_int_equal(finish(read), 0);
+    assert_int_equal(read.out, 1);
+}
+
 /* The teardown counts descriptors. */
 TEST(a_refused_user_event_leaves_no_queue) {
     async_reactor_t reactor;
@@ -130,6 +138,7 @@ int main(void) {
         NET_TEST(a_pipe_has_one_filter_and_closes_without_the_other),
         NET_TEST(an_end_of_file_event_loses_no_buffered_byte),
         NET_TEST(half_a_registration_is_undone_and_can_be_tried_again),
+        NET_TEST(a_filter_that_cannot_be_enabled_fails_the_operation_and_can_be_tried_again),
         NET_TEST(a_refused_user_event_leaves_no_queue),
         NET_TEST(an_interruption_survives_changes_and_ends_one_wait_of_any_length),
         NET_TEST(an_idle_socket_reports_once),

@@ -94,6 +94,23 @@ TEST(a_watch_follows_a_socket) {
     expect_text(&server, "x");
 }
 
+TEST(an_urgent_byte_wakes_no_reader) {
+    char byte;
+    connect_pair(&client, &server);
+    async_read_t read = async_read(&server.stream, &byte, 1);
+    assert_pending(read, hand);
+    assert_int_equal(send((SOCKET)async_tcp_descriptor(&client), "!", 1, MSG_OOB), 1);
+    WSAPOLLFD urgent = {.fd = (SOCKET)async_tcp_descriptor(&server), .events = POLLRDBAND};
+    assert_int_equal(WSAPoll(&urgent, 1, 30000), 1);
+
+    int wakes = spy.wakes;
+    assert_int_equal(async_park_wait(&net_timers->park, 0), 0);
+    assert_int_equal(spy.wakes, wakes);
+    send_text(&client, "x");
+    assert_int_equal(finish(read), 0);
+    assert_int_equal(byte, 'x');
+}
+
 TEST(what_windows_lacks_is_not_supported) {
     async_pipe_t reader, writer;
     async_unix_t a, b;
@@ -121,6 +138,7 @@ int main(void) {
         NET_TEST(child_processes_inherit_no_socket),
         NET_TEST(sockets_outlive_the_last_reactor),
         NET_TEST(a_watch_follows_a_socket),
+        NET_TEST(an_urgent_byte_wakes_no_reader),
         NET_TEST(what_windows_lacks_is_not_supported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

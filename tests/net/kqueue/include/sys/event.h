@@ -16,13 +16,14 @@ struct kevent {
     void *udata;
 };
 
-enum { EVFILT_READ = -1, EVFILT_WRITE = -2, EVFILT_USER = -11 };
+enum { EVFILT_READ = -1, EVFILT_WRITE = -2, EVFILT_TIMER = -7, EVFILT_USER = -11 };
 
 enum {
     EV_ADD = 0x1,
     EV_DELETE = 0x2,
     EV_ENABLE = 0x4,
     EV_DISABLE = 0x8,
+    EV_ONESHOT = 0x10,
     EV_CLEAR = 0x20,
     EV_RECEIPT = 0x40,
     EV_ERROR = 0x4000,
@@ -44,7 +45,10 @@ int kqueue_double_close(int fd);
 /* Makes the next addition of `filter` fail with `number`. */
 void kqueue_double_fail(short filter, int number);
 
-/* How many read and write filters the queue has. */
+/* Makes the next `count` enablings of a write filter fail with ENOMEM. */
+void kqueue_double_fail_enabling(int count);
+
+/* How many read, write and timer filters the queue has. */
 int kqueue_double_filter_count(int fd);
 
 #endif
