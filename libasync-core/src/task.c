@@ -10,7 +10,9 @@ static ASYNC__INLINE_ON_BOARDS int spawn(async_executor_t *executor, async_task_
     if (!executor) return ASYNC_ENOEXECUTOR;
     uint32_t status = task_status(task);
     async_group_t *group = options->group;
-    if (status_is_live(status) || status_is_uncollected(status))
+    bool joined =
+        !ASYNC__BOARD && ASYNC__LIKELY(status == TASK_JOINED); /* spares the tests below */
+    if (!joined && (status_is_live(status) || status_is_uncollected(status)))
         async_panic(PANIC_FILE, __LINE__,
                     TERSE(status_is_live(status) ? "spawned a live task: join it first"
                                                  : "a group holds this task: use async_group_next",
@@ -22,7 +24,10 @@ static ASYNC__INLINE_ON_BOARDS int spawn(async_executor_t *executor, async_task_
     }
 
     if (group) async__lock(&group->lock_);
-    task_lock_for_spawn(task, status);
+    if (joined)
+        async__lock(&task->lock_);
+    else
+        task_lock_for_spawn(task, status);
     task->future = future;
     task->executor = executor;
     task->next = NULL;

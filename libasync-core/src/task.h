@@ -36,7 +36,9 @@ enum {
     TASK_GROUPED = 16, /* `group_` holds the handle */
     TASK_FLAGS = 255,
     TASK_SPAWNED = 0x7A5C3900, /* the other bits: a pattern that stale memory is unlikely to hold */
-    /* In its place after a refusal. It vouches for the lock, which on a board needs no value. */
+    TASK_JOINED = TASK_SPAWNED | TASK_FINISHED | TASK_CONSUMED, /* how most tasks are left */
+    /* In place of the pattern after a refusal. It vouches for the lock, which on a board needs no
+       value. */
     TASK_REFUSED = ASYNC__BOARD ? 0 : TASK_SPAWNED - (TASK_FLAGS + 1)
 };
 

@@ -97,7 +97,7 @@ static async_poll_t task_join_poll(async_task_join_t *self, async_context_t *cx)
     if (task_status(task) != (TASK_SPAWNED | TASK_FINISHED) ||
         async__load(&task->lock_.word, ACQUIRE) || task->join_ || task->hooks_ || self->size_)
         return join_slowly(self, cx);
-    task_set_status(task, TASK_SPAWNED | TASK_FINISHED | TASK_CONSUMED);
+    task_set_status(task, TASK_JOINED);
     return async_future_finish(&self->future, task->future->error);
 }
 

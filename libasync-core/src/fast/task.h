@@ -44,10 +44,10 @@ static ASYNC__INLINE bool task_run(async_task_t *task, async_executor_t *executo
         async__future_end(future, 0);
     }
 
-    /* The usual end: no hook, no group, and a handle whose owner has yet to ask. */
-    if (task->hooks_ || (task_status(task) & (TASK_GROUPED | TASK_DETACHED)))
+    /* The usual end: no hook, no group, a free lock, and a handle whose owner has yet to ask. */
+    if (task->hooks_ || (task_status(task) & (TASK_GROUPED | TASK_DETACHED)) ||
+        !async__try_lock(&task->lock_))
         return async__task_end(task, true);
-    async__lock(&task->lock_);
     bool plain = task_status(task) == TASK_SPAWNED && !task->join_;
     bool retired = plain && ops->retire(executor, task);
     if (retired) task_set_status(task, TASK_SPAWNED | TASK_FINISHED);
