@@ -3,8 +3,8 @@
  *
  * A task's `state` is its number above the QUEUED bit. It is polled with a counted waker, whose
  * clones it counts in `waker_clones_`: one that outlives the task is a waiter left behind,
- * whichever primitive holds it. Nothing here is locked, because only the simulation's thread may
- * wake or spawn.
+ * whichever primitive holds it. With `plain_wakers` it keeps the executor's own. Nothing here is
+ * locked, because only the simulation's thread may wake or spawn.
  */
 #include "sim.h"
 #include <inttypes.h>
@@ -101,7 +101,7 @@ static async_poll_t advance(stand_in_t *self, bool drop, async_context_t *cx) {
     async_task_t *task = self->task;
     const char *name = self->real->ops->name;
     task->future = self->real;
-    cx->waker = async_waker(&counted, (uintptr_t)task);
+    if (!sim->options_.plain_wakers) cx->waker = async_waker(&counted, (uintptr_t)task);
     if (sim->options_.point)
         cx->budget = 1;
     else if (async_sim_random(sim, ODDS) == 0)

@@ -2,18 +2,48 @@ if 'sync' not in layers
   message('The tests of sim are skipped: they need sync too')
   subdir_done()
 endif
-suite_programs += ['network', 'planted', 'reports', 'sweep_core', 'sweep_net', 'sweep_sync']
-if host_machine.system() != 'windows'
-  suite_programs += 'sweep_system'
+suite_programs += ['network', 'planted', 'reports']
+
+# The files of SWEEP()s, each sweep_NAME.c: see sweep.h. The real ones run on every back end.
+simulated_sweeps = ['core', 'net', 'sync']
+real_sweeps = ['backlog', 'net', 'system']
+
+sweep_programs = []
+foreach sweep : simulated_sweeps
+  built = executable('sim-sweep_' + sweep, 'sweep_' + sweep + '.c',
+    dependencies: [test_support_dep, libasync_dep])
+  sweep_programs += built
+  test('sweep_' + sweep, built, suite: ['sim', 'sweep'], timeout: 120)
+endforeach
+foreach sweep : host_machine.system() == 'windows' ? [] : real_sweeps
+  built = executable('real-sweep_' + sweep, 'sweep_' + sweep + '.c', c_args: '-DSWEEP_REAL',
+    dependencies: [test_support_dep, libasync_dep])
+  sweep_programs += built
+  foreach backend : net_backends
+    test('sweep_' + sweep + '-' + backend, built, env: {'ASYNC_TEST_BACKEND': backend},
+      suite: ['sim', 'sweep', backend], timeout: 120)
+  endforeach
+  if kqueue_double_dep.found()
+    test('sweep_' + sweep + '-kqueue',
+      executable(built.name() + '-kqueue', objects: built.extract_all_objects(recursive: true),
+        dependencies: [kqueue_double_dep, test_support_dep, libasync_dep]),
+      env: {'ASYNC_TEST_BACKEND': 'kqueue'}, suite: ['sim', 'sweep', 'kqueue'], timeout: 120)
+  endif
+endforeach
+if host_machine.system() != 'windows' and not meson.is_cross_build()
+  test('every_future', find_program('python3'),
+    args: [files('every_future.py'), meson.project_source_root(), ','.join(layers), sweep_programs],
+    suite: 'sim', timeout: 240)
+else
+  message('The check that every future is swept is skipped: it runs the real sweeps, natively')
 endif
+
 if build_examples and 'sim-demo' in example_programs
   test('sweep_proxy',
     executable('sim-sweep_proxy', 'sweep_proxy.c', sim_world,
       dependencies: [test_support_dep, libasync_dep]),
     suite: 'sim', timeout: 240)
 endif
-test('every_future', find_program('python3'),
-  args: [files('every_future.py'), meson.project_source_root()], suite: 'sim')
 test('file_order', find_program('python3'),
   args: [files('file_order.py'), meson.project_source_root() / 'libasync-sim/src'], suite: 'sim')
 

@@ -1,74 +1,67 @@
 /* SPDX-License-Identifier: MIT */
 /* The cancel sweep over one library future.
  *
- * Each SWEEP() is a scenario that builds its future and runs it with sweep(), beside a partner
- * who acts twice, a millisecond apart. It then checks that the outcome is the truth.
+ * Each SWEEP() is a scenario that builds its future and runs it with sweep(), beside a partner who
+ * acts twice. It then checks that the outcome is the truth. The scenario runs once for each point
+ * at which the future can be dropped, and once undisturbed; and all that twice, with counted wakers
+ * and with an executor's plain ones, which take the libraries' quick paths.
+ *
+ * A file of them needs no main(). Its place in meson.build decides whether it runs in the
+ * simulator, on the system's descriptors and threads, or both. Both give it these:
+ *
+ *     EXPECT(condition), MUST(call)   check a truth, or a result of 0
+ *     sweep(slot, action)             runs the subject, the partner and all tasks to their ends;
+ *                                     says whether the subject succeeded, and was not cancelled
+ *     await(slot), close_and_wait()   run another future, before or after
+ *     at_once(slot)                   the same inside an action, for one that needs no peer
+ *     start(task, future)             spawns one
+ *     sweep_reactor()                 for listening and binding
+ *     connect_pair(a, b)              makes a TCP connection
  */
 #ifndef TESTS_SIM_SWEEP_H
 #define TESTS_SIM_SWEEP_H
 
-#include "fixture.h"
+#include "test.h"
+#include <stdio.h>
+#include <string.h>
 
+/* The partner's part. `turn` is 0 and then 1. */
 typedef void action_t(int turn);
 
-typedef struct {
-    ASYNC_CORO_VOID;
-    action_t *action;
-    int turn;
-    async_sleep_t sleep;
-} partner_t;
-
-ASYNC_FN(partner_t) {
-    ASYNC_BEGIN;
-    for (; self->action && self->turn < 2; self->turn++) {
-        AWAIT_TRY(self->sleep, async_sleep(ASYNC_MS(1)));
-        self->action(self->turn);
-    }
-    ASYNC_END;
+/* Tells every_future.py that a future of this type was dropped. */
+static inline void record_drop(const async_future_t *future) {
+    static const char *last;
+    if (future->ops->name != last) printf("swept: %s\n", future->ops->name);
+    last = future->ops->name;
 }
 
-static int cancelled_runs, completed_runs;
+/* A subject counts as swept once it is dropped after a poll that was Pending. Call this after
+ * sweep() for a future that cannot be: one that never waits, or a child that never ends. */
+#define count_if_cancelled(slot) \
+    ((slot).error == ASYNC_ECANCELED ? record_drop(&(slot).future) : (void)0)
 
-/* Returns whether the future succeeded. The only other outcome allowed is a cancellation. */
-static bool sweep_future(async_future_t *future, action_t *action) {
-    static async_task_t tasks[2];
-    static partner_t partner;
-    partner = ASYNC_NEW(partner_t, .action = action);
-    start(&tasks[0], future);
-    start(&tasks[1], &partner.future);
-    async_sim_set_subject(&simulation, &tasks[0]);
-    async_sim_run(&simulation);
-    EXPECT(future->error == 0 || future->error == ASYNC_ECANCELED);
-    cancelled_runs += async_task_is_aborted(&tasks[0]);
-    completed_runs += !async_task_is_aborted(&tasks[0]) && future->error == 0;
-    return future->error == 0;
-}
+#ifdef SWEEP_REAL
+#include "sweep_real.h"
+#else
+#include "sweep_simulated.h"
+#endif
 
 #define sweep(slot, action) sweep_future(&(slot).future, action)
 
-static void sweep_seeds(async_sim_scenario_t *scenario) {
-    for (uint64_t seed = 0; seed < 8; seed++) {
-        async_sim_options_t options = default_options();
-        options.seed = seed;
-        options.faults = (async_sim_faults_t){
-            .jitter_ns = ASYNC_MS(1), .short_read_chance = 0.5, .short_write_chance = 0.5};
-        cancelled_runs = completed_runs = 0;
-        int error = async_sim_sweep(&simulation, &options, scenario, NULL);
-        assert_string_equal(transcript.text, "");
-        assert_int_equal(error, 0);
-        assert_int_equal(cancelled_runs, options.point);
-        assert_int_equal(completed_runs, 1);
-    }
-}
+static struct CMUnitTest sweeps[64];
+static size_t sweep_count;
 
-#define SWEEP(name)                                            \
-    static void name##_body(async_sim_t *sim);                 \
-    static int name##_scenario(async_sim_t *sim, void *data) { \
-        (void)data;                                            \
-        name##_body(sim);                                      \
-        return async_sim_finish(sim);                          \
-    }                                                          \
-    TEST(name) { sweep_seeds(name##_scenario); }               \
-    static void name##_body(async_sim_t *sim __attribute__((unused)))
+#define SWEEP(name)                                                          \
+    static void name##_body(void);                                           \
+    TEST(name) { sweep_scenario(name##_body); }                              \
+    __attribute__((constructor)) static void name##_enrol(void) {            \
+        if (sweep_count == COUNT_OF(sweeps)) ASYNC_PANIC("split this file"); \
+        sweeps[sweep_count++] = (struct CMUnitTest)cmocka_unit_test(name);   \
+    }                                                                        \
+    static void name##_body(void)
+
+int main(void) {
+    return sweep_count == 0 || _cmocka_run_group_tests("sweeps", sweeps, sweep_count, NULL, NULL);
+}
 
 #endif

@@ -64,6 +64,7 @@ static void wake_slot(int turn) {
 SWEEP(ready) {
     async_ready_t future = async_ready(0);
     sweep(future, NULL);
+    count_if_cancelled(future);
 }
 
 SWEEP(yield) {
@@ -116,12 +117,12 @@ SWEEP(join_many) {
 SWEEP(join_parallel) {
     async_parallel_node_t nodes[3];
     async_join_parallel_t future =
-        async_join_parallel(&sim->host.executor, children(3), nodes, ASYNC_JOIN_FIRST_END);
+        async_join_parallel(&simulation.host.executor, children(3), nodes, ASYNC_JOIN_FIRST_END);
     sweep(future, NULL);
 }
 
 SWEEP(run_on) {
-    async_run_on_t future = async_run_on(&sim->host.executor, child());
+    async_run_on_t future = async_run_on(&simulation.host.executor, child());
     sweep(future, NULL);
 }
 
@@ -131,6 +132,7 @@ SWEEP(select_with_pending) {
     async_select_t future =
         async_select(async_futures3(&never.future, &slows[0].future, &slows[1].future));
     if (sweep(future, NULL)) EXPECT(async_succeeded(&slows[future.out - 1]));
+    count_if_cancelled(never);
 }
 
 SWEEP(task_join) {
@@ -176,7 +178,7 @@ static void release_slot(int turn) {
 
 SWEEP(slab_acquire) {
     MUST(async_slab_init(&slab, slab_slots, sizeof *slab_slots, 1));
-    ASYNC_SIM_WATCH(sim, &slab);
+    ASYNC_SIM_WATCH(&simulation, &slab);
     EXPECT(async_slab_try_acquire(&slab) != NULL);
     async_slab_acquire_t future = async_slab_acquire(&slab);
     if (sweep(future, release_slot)) async_slab_release(&slab, future.out);
@@ -200,20 +202,4 @@ SWEEP(timeout) {
     async_timeout_t future = async_timeout(ASYNC_MS(1), child());
     bool done = sweep(future, NULL);
     EXPECT(done == async_succeeded(&slows[0]));
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(ready),       cmocka_unit_test(yield),
-        cmocka_unit_test(poll_fn),     cmocka_unit_test(map),
-        cmocka_unit_test(and_then),    cmocka_unit_test(shield),
-        cmocka_unit_test(bind_local),  cmocka_unit_test(join),
-        cmocka_unit_test(join_many),   cmocka_unit_test(join_parallel),
-        cmocka_unit_test(run_on),      cmocka_unit_test(select_with_pending),
-        cmocka_unit_test(task_join),   cmocka_unit_test(group),
-        cmocka_unit_test(group_next),  cmocka_unit_test(slab_acquire),
-        cmocka_unit_test(plain_sleep), cmocka_unit_test(interval_tick),
-        cmocka_unit_test(timeout),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

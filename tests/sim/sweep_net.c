@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The cancel sweep over the futures of net that the simulated network carries. */
+/* The cancel sweep over the futures of net that run both in the simulator and on real sockets. */
 #include "sweep.h"
 
 static async_tcp_t near, far;
@@ -7,17 +7,13 @@ static async_tcp_listener_t listener;
 static char buffer[32];
 
 static void put(async_tcp_t *tcp, const char *text) {
-    async_context_t cx = async_context_noop();
     async_write_all_t write = async_write_all(&tcp->stream, text, strlen(text));
-    cx.reactor = &simulation.host.reactor;
-    EXPECT(async_future_poll(&write.future, &cx) == ASYNC_READY && write.error == 0);
+    MUST(at_once(write));
 }
 
 static void half_close(async_tcp_t *tcp) {
-    async_context_t cx = async_context_noop();
     async_shutdown_t shutdown = async_shutdown(&tcp->stream);
-    cx.reactor = &simulation.host.reactor;
-    EXPECT(async_future_poll(&shutdown.future, &cx) == ASYNC_READY);
+    (void)at_once(shutdown);
 }
 
 /* The far end says "one\ntwo" in two pieces, and then ends. */
@@ -45,6 +41,18 @@ static void close_pair(void) {
 SWEEP(read_some) {
     connect_pair(&near, &far);
     async_read_t future = async_read(&near.stream, buffer, sizeof buffer);
+    size_t taken = sweep(future, speak) ? future.out : 0;
+    expect_spoken_after(&near.stream, taken);
+    close_pair();
+}
+
+/* A socket that has been read dry is waited for without an attempt. */
+SWEEP(read_again) {
+    connect_pair(&near, &far);
+    put(&far, "x");
+    async_read_t future = async_read(&near.stream, buffer, sizeof buffer);
+    MUST(await(future));
+    future = async_read(&near.stream, buffer, sizeof buffer);
     size_t taken = sweep(future, speak) ? future.out : 0;
     expect_spoken_after(&near.stream, taken);
     close_pair();
@@ -89,6 +97,7 @@ SWEEP(flush) {
     connect_pair(&near, &far);
     async_flush_t future = async_flush(&near.stream);
     sweep(future, NULL);
+    count_if_cancelled(future);
     close_pair();
 }
 
@@ -97,6 +106,7 @@ SWEEP(shut_down) {
     async_shutdown_t future = async_shutdown(&near.stream);
     async_write_t write = async_write(&near.stream, "x", 1);
     bool shut = sweep(future, NULL);
+    count_if_cancelled(future);
     EXPECT(await(write) == (shut ? ASYNC_EPIPE : 0));
     close_pair();
 }
@@ -148,8 +158,9 @@ SWEEP(close_under_a_reader) {
 }
 
 static async_address_t open_listener(void) {
-    async_address_t address = async_address_loopback(ASYNC_IPV4, 2);
-    MUST(async_tcp_listen(&listener, &simulation.host.reactor, address, NULL));
+    async_address_t address = async_address_loopback(ASYNC_IPV4, 0);
+    MUST(async_tcp_listen(&listener, sweep_reactor(), address, NULL));
+    MUST(async_tcp_listener_address(&listener, &address));
     return address;
 }
 
@@ -180,55 +191,33 @@ SWEEP(tcp_connect_host) {
     close_and_wait(async_tcp_listener_close(&listener));
 }
 
+static async_udp_t udp;
+
+static async_address_t open_udp(void) {
+    async_address_t address = async_address_loopback(ASYNC_IPV4, 0);
+    MUST(async_udp_bind(&udp, sweep_reactor(), address, NULL));
+    MUST(async_udp_local_address(&udp, &address));
+    return address;
+}
+
 SWEEP(udp_send) {
-    static async_udp_t udp;
-    async_address_t address = async_address_loopback(ASYNC_IPV4, 3);
-    MUST(async_udp_bind(&udp, &sim->host.reactor, address, NULL));
+    async_address_t address = open_udp();
     async_udp_send_t future = async_udp_send_to(&udp, "x", 1, address);
     async_udp_receive_t receive = async_udp_receive(&udp, buffer, 1);
-    async_timeout_t patience = async_timeout(ASYNC_SECONDS(1), &receive.future);
+    async_udp_send_t other = async_udp_send_to(&udp, "y", 1, address);
     bool sent = sweep(future, NULL);
-    EXPECT(await(patience) == (sent ? 0 : ASYNC_ETIMEDOUT));
+    count_if_cancelled(future);
+    if (!sent) MUST(await(other));
+    EXPECT(await(receive) == 0 && buffer[0] == (sent ? 'x' : 'y'));
     close_and_wait(async_udp_close(&udp));
 }
 
 SWEEP(udp_receive) {
-    static async_udp_t udp;
     async_task_t task;
-    async_address_t address = async_address_loopback(ASYNC_IPV4, 3);
-    MUST(async_udp_bind(&udp, &sim->host.reactor, address, NULL));
+    async_address_t address = open_udp();
     async_udp_send_t send = async_udp_send_to(&udp, "x", 1, address);
     async_udp_receive_t future = async_udp_receive(&udp, buffer, 1), second = future;
     start(&task, &send.future);
     if (!sweep(future, NULL)) MUST(await(second));
     close_and_wait(async_udp_close(&udp));
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(read_some),
-        cmocka_unit_test(read_exact),
-        cmocka_unit_test(read_until),
-        cmocka_unit_test(write_some),
-        cmocka_unit_test(write_all),
-        cmocka_unit_test(flush),
-        cmocka_unit_test(shut_down),
-        cmocka_unit_test(copy),
-        cmocka_unit_test(copy_both),
-        cmocka_unit_test(close_under_a_reader),
-        cmocka_unit_test(tcp_accept),
-        cmocka_unit_test(tcp_connect),
-        cmocka_unit_test(tcp_connect_host),
-        cmocka_unit_test(udp_send),
-        cmocka_unit_test(udp_receive),
-        cmocka_unit_test(read_exact),
-        cmocka_unit_test(write_some),
-        cmocka_unit_test(flush),
-        cmocka_unit_test(close_through_a_layer),
-        cmocka_unit_test(copy),
-        cmocka_unit_test(close_under_a_reader),
-        cmocka_unit_test(tcp_connect),
-        cmocka_unit_test(udp_send),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

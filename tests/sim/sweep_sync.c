@@ -71,7 +71,7 @@ static void unlock_mutex(int turn) { (void)turn, async_mutex_unlock(&mutex_guard
 
 SWEEP(mutex_lock) {
     mutex = (async_mutex_t){0};
-    ASYNC_SIM_WATCH(sim, &mutex);
+    ASYNC_SIM_WATCH(&simulation, &mutex);
     MUST(async_mutex_try_lock(&mutex, &mutex_guard));
     async_mutex_lock_t future = async_mutex_lock(&mutex);
     if (sweep(future, unlock_mutex)) async_mutex_unlock(&future.out);
@@ -106,7 +106,7 @@ static void release_one(int turn) { (void)turn, async_semaphore_release(&semapho
 
 SWEEP(semaphore_acquire) {
     async_semaphore_init(&semaphore, 2);
-    ASYNC_SIM_WATCH(sim, &semaphore);
+    ASYNC_SIM_WATCH(&simulation, &semaphore);
     MUST(async_semaphore_try_acquire(&semaphore, 2));
     async_semaphore_acquire_t future = async_semaphore_acquire(&semaphore, 2);
     if (sweep(future, release_one)) async_semaphore_release(&semaphore, 2);
@@ -144,16 +144,4 @@ SWEEP(with_token) {
     async_shield_t shield = async_shield(&sleep.future);
     async_with_token_t future = async_with_token(&token, &shield.future);
     EXPECT(sweep(future, cancel));
-}
-
-int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(channel_send),    cmocka_unit_test(channel_receive),
-        cmocka_unit_test(oneshot_receive), cmocka_unit_test(promise),
-        cmocka_unit_test(mutex_lock),      cmocka_unit_test(rwlock_read),
-        cmocka_unit_test(rwlock_write),    cmocka_unit_test(semaphore_acquire),
-        cmocka_unit_test(notify_wait),     cmocka_unit_test(token_wait),
-        cmocka_unit_test(with_token),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

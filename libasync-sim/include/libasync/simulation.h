@@ -55,7 +55,12 @@ typedef struct async_sim_options_t {
     bool trace;            /**< Writes a line for each poll and each event of the network. */
     async_writer_t writer; /**< Takes failures, dumps and the trace. */
     size_t point;          /**< Where to abort the subject, from 1: see async_sim_sweep(). */
-    ASYNC__SPARE(8)
+    /**
+     * Polls with uncounted wakers, as real executors do, so that futures take the same quick paths
+     * as there. A waiter that is left behind then goes unnoticed, so run a scenario without it too.
+     */
+    bool plain_wakers;
+    ASYNC__SPARE(7)
 } async_sim_options_t;
 
 /** A machine on the simulated network. It stays put until the simulation has finished. */
