@@ -1,0 +1,21 @@
+#!/usr/bin/env bash
+# SPDX-License-Identifier: MIT
+# ./dev coverage [ARG...]: the lines and branches of the libraries that the tests reach, by gcov, in
+# an unoptimised build for this machine. Arguments go to meson test, as in --suite sweep.
+source tools/common.sh
+
+need_toolchain libcmocka-dev liburing-dev gcovr
+folder=build-coverage
+
+echo "Building in $folder/"
+CC=gcc configure $folder -Dbuildtype=debug -Ddefault_library=shared -Db_coverage=true \
+    -Dc_args=-fprofile-update=atomic -Dtests=enabled -Dexamples=disabled
+quietly ninja -C $folder
+find $folder -name '*.gcda' -delete
+
+# The suites that are left out compile programs of their own, which are not counted.
+status=0
+run_tests $folder --quiet --no-suite misuse --no-suite checks "$@" || status=$?
+quietly gcovr -j "$(nproc)" --root . --filter 'libasync-[^/]*/' --json $folder/coverage.json $folder
+tools/coverage.py $folder/coverage.json $folder/unreached.txt
+((status == 0)) || die "some tests failed, so these figures may be low"
