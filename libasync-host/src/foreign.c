@@ -9,11 +9,17 @@
  *     OPEN --unregister--> LEAVING --dispatch--> DRAINING --dispatch, no task left--> RELEASED
  */
 #include <libasync/foreign.h>
+#include <libasync/internal/fork.h>
 #include <libasync/internal/port.h>
 
 enum { OPEN, LEAVING, DRAINING, RELEASED };
 
 static bool has_helper(const async_foreign_t *foreign) { return !foreign->ops_->set_timer; }
+
+/* The helper stayed in the parent, and may have held the timer queue's lock. */
+static bool lost_helper(const async_foreign_t *foreign) {
+    return async__is_inherited(foreign->generation_);
+}
 
 static void request_dispatch(async_foreign_t *foreign) {
     if (!async__exchange(&foreign->scheduled_, 1, ACQ_REL)) foreign->ops_->schedule(foreign->data_);
@@ -53,6 +59,7 @@ static int open_with_helper(async_foreign_t *foreign) {
     if (error) return error;
     async_timers_init(&foreign->timers_, &foreign->helper_park_.park);
     async_timers_share(&foreign->timers_);
+    foreign->generation_ = async__generation;
     foreign->park_.timers = &foreign->timers_;
     async_local_init(&foreign->local_, &foreign->park_);
     error = async__thread_start(&foreign->helper_, run_helper, foreign);
@@ -125,13 +132,30 @@ static bool run_tasks(async_foreign_t *foreign) {
 }
 
 static void release(async_foreign_t *foreign) {
-    if (has_helper(foreign)) stop_helper(foreign);
+    if (has_helper(foreign) && !lost_helper(foreign)) stop_helper(foreign);
     foreign->phase_ = RELEASED;
     if (foreign->ops_->released) foreign->ops_->released(foreign->data_);
 }
 
+static int refuse(async_executor_t *executor, async_task_t *task, async_waker_t *after) {
+    (void)executor, (void)task, (void)after;
+    return ASYNC_ESHUTDOWN;
+}
+
+/* Tells the loop that the executor has gone, and runs no task or drop. */
+static void abandon(async_foreign_t *foreign) {
+    static const async_executor_ops_t absent_ops = {.admit = refuse};
+    foreign->executor.ops = &absent_ops;
+    async__store(&foreign->scheduled_, 1, RELAXED);
+    release(foreign);
+}
+
 void async_foreign_dispatch(async_foreign_t *foreign) {
     if (foreign->dispatching_ || foreign->phase_ == RELEASED) return;
+    if (lost_helper(foreign)) {
+        abandon(foreign);
+        return;
+    }
     foreign->dispatching_ = true;
     (void)async__exchange(&foreign->scheduled_, 1, ACQ_REL);
     bool closed = run_tasks(foreign);

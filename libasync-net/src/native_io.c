@@ -3,9 +3,9 @@
 #include "native_address.h"
 
 /* A short read has emptied a TCP socket's buffer, which saves the call that would say so. */
-static int perform_read(const async__socket_t *socket, async__request_t *request) {
+static int perform_read(async__socket_t *socket, async__request_t *request) {
     async_read_t *read = request->read;
-    if (socket->kind == ASYNC__KIND_PIPE) return async__platform_pipe_read(socket->fd, read);
+    if (socket->kind == ASYNC__KIND_PIPE) return async__platform_pipe_read(socket, read);
     platform_size_t size = platform_size(read->size);
     ptrdiff_t count = recv((platform_fd_t)socket->fd, read->buffer, size, 0);
     if (count < 0) return async__last_error();
@@ -15,8 +15,8 @@ static int perform_read(const async__socket_t *socket, async__request_t *request
     return 0;
 }
 
-static int perform_write(const async__socket_t *socket, async_write_t *write) {
-    return socket->kind == ASYNC__KIND_PIPE ? async__platform_pipe_write(socket->fd, write)
+static int perform_write(async__socket_t *socket, async_write_t *write) {
+    return socket->kind == ASYNC__KIND_PIPE ? async__platform_pipe_write(socket, write)
                                             : async__platform_send(socket->fd, write);
 }
 

@@ -83,7 +83,12 @@ static int native_address(const async__socket_t *socket, bool peer, async_addres
     return error ? error : address_from_native(&os, address);
 }
 
-static void native_close(async__socket_t *socket) { async__platform_close(socket->fd); }
+static void native_close(async__socket_t *socket) {
+    if (socket->kind == ASYNC__KIND_PIPE)
+        async__platform_pipe_close(socket);
+    else
+        async__platform_close(socket->fd);
+}
 
 const async__network_t async__native_network = {.create = native_create,
                                                 .set_peer = native_set_peer,
@@ -125,6 +130,7 @@ int async__native_adopt(async__socket_t *socket, async_fd_t fd, uint8_t kind) {
     if (async__kind_is_unix(kind) && !PLATFORM_HAS_UNIX_SOCKETS) return ASYNC_ENOTSUP;
     int error = check_kind(fd, kind, &local);
     if (!error) error = async__platform_prepare_socket(fd);
+    if (!error) async__platform_keep_private(fd);
     if (!error) open_native(socket, fd, kind, local.any.sa_family);
     return error;
 }

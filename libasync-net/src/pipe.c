@@ -20,9 +20,12 @@ int async_pipe_pair(async_pipe_t *reader, async_pipe_t *writer) {
 
 int async_pipe_adopt(async_pipe_t *pipe, async_fd_t fd) {
     *pipe = (async_pipe_t){0};
-    int error = async__platform_prepare_pipe(fd);
-    if (!error) open_pipe(pipe, fd);
-    return error;
+    async__pipe_state_t state;
+    int error = async__platform_adopt_pipe(fd, &state);
+    if (error) return error;
+    open_pipe(pipe, fd);
+    pipe->socket_.pipe = state;
+    return 0;
 }
 
 async_fd_t async_pipe_descriptor(const async_pipe_t *pipe) {

@@ -61,6 +61,7 @@ static ASYNC__INLINE int finish_wait(async_reactor_t *reactor, int64_t timeout_n
 
 static int reactor_park(async_park_t *park, int64_t timeout_ns) {
     async_reactor_t *reactor = reactor_of(park);
+    if (async__is_inherited(reactor->generation_)) return ASYNC_ESHUTDOWN;
     bool interrupted = async__load(&reactor->interrupted_, RELAXED) &&
                        async__exchange(&reactor->interrupted_, 0, ACQUIRE);
     return begin_wait(reactor, timeout_ns > 0 || interrupted) ? finish_wait(reactor, timeout_ns)
@@ -70,6 +71,7 @@ static int reactor_park(async_park_t *park, int64_t timeout_ns) {
 /* The flag makes the next look at the drivers consume the interruption, even with no sockets. */
 static void reactor_unpark(async_park_t *park) {
     async_reactor_t *reactor = reactor_of(park);
+    if (async__is_inherited(reactor->generation_)) return;
     reactor->backend_->interrupt(reactor);
     async__store(&reactor->interrupted_, 1, RELEASE);
 }
@@ -89,6 +91,7 @@ int async__reactor_open(async_reactor_t *reactor, const async__backend_t *backen
                         const async_reactor_options_t *options) {
     static const async_park_ops_t park_ops = {reactor_now, reactor_park, reactor_unpark};
     *reactor = (async_reactor_t){.park = {.ops = &park_ops, .reactor = reactor}, .fd_ = -1};
+    reactor->generation_ = async__generation;
     int error = backend->open(reactor, options);
     if (!error) reactor->backend_ = backend;
     return error;
@@ -111,6 +114,7 @@ const char *async_reactor_backend(const async_reactor_t *reactor) {
 }
 
 size_t async_reactor_socket_count(async_reactor_t *reactor) {
+    if (async__is_inherited(reactor->generation_)) return 0;
     async__lock(&reactor->lock_);
     size_t count = reactor->socket_count_;
     async__unlock(&reactor->lock_);
@@ -125,6 +129,7 @@ int async_reactor_close(async_reactor_t *reactor) {
 }
 
 int async__reactor_attach(async_reactor_t *reactor, async__socket_t *socket) {
+    if (async__is_inherited(reactor->generation_)) return ASYNC_ESHUTDOWN;
     int error = reactor->backend_->attach(reactor, socket);
     if (error) return error;
     async__lock(&reactor->lock_);

@@ -10,6 +10,7 @@
  */
 #include "host_name.h"
 #include <libasync/internal/backend.h>
+#include <libasync/internal/fork.h>
 #include <libasync/internal/job.h>
 #include <libasync/internal/wake.h>
 #include <string.h>
@@ -21,6 +22,7 @@ int async_resolver_init(async_resolver_t *resolver, async_blocking_pool_t *pool,
     *resolver = (async_resolver_t){0};
     if (!pool || !slots || count == 0) return ASYNC_EINVAL;
     resolver->pool_ = pool;
+    resolver->generation_ = async__generation;
     resolver->available_ = count;
     for (size_t i = 0; i < count; i++) {
         slots[i] = (async_resolver_slot_t){.resolver_ = resolver};
@@ -150,6 +152,7 @@ static int advance(async_resolve_t *self, async_context_t *cx) {
         if (!async_context_spend(cx)) return ASYNC_EINPROGRESS;
         int error = answer_at_once(self, cx->reactor);
         if (error != ASYNC_EINPROGRESS) return error;
+        if (async__is_inherited(self->resolver_->generation_)) return ASYNC_ESHUTDOWN;
     }
     if (!self->slot_) {
         if (!acquire(self, cx)) return ASYNC_ECLOSED;
@@ -202,6 +205,7 @@ static async_poll_t drain_drop(drain_t *self, async_context_t *cx) {
 ASYNC_LEAF(drain_t, drain_poll, drain_drop);
 
 int async_resolver_close(async_resolver_t *resolver, int64_t timeout_ns) {
+    if (async__is_inherited(resolver->generation_)) return 0;
     if (async__current_get()) return ASYNC_EDEADLK;
     async__wakes_t wakes = {0};
     async__lock(&resolver->lock_);

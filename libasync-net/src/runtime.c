@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The runtime. Its `executor` is the first member of its local executor or of its pool. */
 #include <libasync/internal/backend.h>
+#include <libasync/internal/fork.h>
+#include <libasync/internal/port.h>
 #include <libasync/runtime.h>
 
 static int refuse(async_executor_t *executor, async_task_t *task, async_waker_t *after) {
@@ -42,13 +44,28 @@ async_timers_t *async_runtime_timers(async_runtime_t *runtime) {
     return runtime->pooled_ ? &runtime->pool_.timers_ : &runtime->timers_;
 }
 
+/* A child may go on with a runtime that has no threads and no sockets, as a daemon does that forks
+ * after its set-up. Any other is the parent's, and the child lets go of it. */
+static void settle_after_fork(async_runtime_t *runtime) {
+    async_reactor_t *reactor = &runtime->reactor;
+    if (!async__is_inherited(reactor->generation_) || !reactor->backend_) return;
+    bool at_rest = !runtime->pooled_ && !reactor->waiting_ && reactor->socket_count_ == 0 &&
+                   async__current_get() != &runtime->executor;
+    if (at_rest && reactor->backend_->reopen && reactor->backend_->reopen(reactor) == 0)
+        reactor->generation_ = async__generation;
+    else
+        async_runtime_abandon(runtime);
+}
+
 int async_runtime_run(async_runtime_t *runtime) {
+    settle_after_fork(runtime);
     if (runtime->executor.ops == &absent_ops) return ASYNC_ESHUTDOWN;
     return runtime->pooled_ ? async_pool_wait_idle(&runtime->pool_, ASYNC_FOREVER)
                             : async_local_run(&runtime->local_);
 }
 
 int async_runtime_block_on(async_runtime_t *runtime, async_future_t *future) {
+    settle_after_fork(runtime);
     if (runtime->executor.ops == &absent_ops) return ASYNC_ESHUTDOWN;
     return runtime->pooled_ ? async_pool_block_on(&runtime->pool_, future)
                             : async_local_block_on(&runtime->local_, future);
@@ -60,6 +77,7 @@ async_fd_t async_runtime_descriptor(const async_runtime_t *runtime) {
 
 int async_runtime_step(async_runtime_t *runtime, int64_t *timeout_ns) {
     *timeout_ns = 0;
+    settle_after_fork(runtime);
     if (!runtime->reactor.backend_) return ASYNC_ESHUTDOWN;
     if (runtime->pooled_) return ASYNC_ENOTSUP;
     int error = async_local_turn(&runtime->local_, 0);
@@ -72,6 +90,7 @@ int async_runtime_step(async_runtime_t *runtime, int64_t *timeout_ns) {
 }
 
 int async_runtime_close(async_runtime_t *runtime, int64_t timeout_ns) {
+    if (async__is_inherited(runtime->reactor.generation_)) async_runtime_abandon(runtime);
     if (!runtime->reactor.backend_) return 0;
     int error = runtime->pooled_ ? async_pool_close(&runtime->pool_, timeout_ns)
                                  : async_local_close(&runtime->local_, timeout_ns);
@@ -81,6 +100,7 @@ int async_runtime_close(async_runtime_t *runtime, int64_t timeout_ns) {
 /* It takes no lock: a thread that the child lacks may have held any of them. */
 void async_runtime_abandon(async_runtime_t *runtime) {
     if (runtime->reactor.backend_) runtime->reactor.backend_->close(&runtime->reactor);
+    if (async__current_get() == &runtime->executor) async__current_set(NULL);
     runtime->reactor = (async_reactor_t){0};
     runtime->executor.ops = &absent_ops;
 }

@@ -1,15 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* A subscription is a wake-up pipe that the handler writes to, read as a stream. A wait is
- * therefore a read, with all that a read promises about drops and closes. */
+ * therefore a read, with all that a read promises about drops and closes. The read empties the
+ * pipe, so that a burst counts once. */
 #include "connection.h"
 #include "native.h"
+#include "platform/platform.h"
 #include "signal_route.h"
-
-#ifdef _WIN32
-enum { WAKEUP_KIND = ASYNC__KIND_TCP };
-#else
-enum { WAKEUP_KIND = ASYNC__KIND_PIPE };
-#endif
 
 _Static_assert(offsetof(async_signal_t, socket_) == offsetof(connection_t, socket),
                "a subscription starts as a connection does");
@@ -17,22 +13,25 @@ _Static_assert(offsetof(async_signal_t, socket_) == offsetof(connection_t, socke
 /* The socket closes its own descriptor and a wake-up pipe closes as a pair, hence the duplicate. */
 static int open_reader(async_signal_t *signal, int number) {
     async_fd_t reader;
-    int error = async__platform_duplicate(signal->wakeup_[0], &reader);
+    int error = async__platform_duplicate(signal->route_.wakeup[0], &reader);
     if (error) return error;
-    error = async__signal_subscribe(signal, number);
-    if (error)
+    error = async__signal_subscribe(&signal->route_, number);
+    if (error) {
         async__platform_close(reader);
-    else
-        async__socket_open(&signal->socket_, &async__native_network, reader, WAKEUP_KIND);
-    return connection_enable(&signal->stream_, error);
+        return error;
+    }
+    async__socket_open(&signal->socket_, &async__native_network, reader, ASYNC__KIND_PIPE);
+    signal->socket_.pipe.type = PIPE_WAKEUP;
+    async__store(&signal->socket_.generation, async__generation, RELAXED);
+    return connection_enable(&signal->stream_, 0);
 }
 
 int async_signal_init(async_signal_t *signal, int number) {
     *signal = (async_signal_t){0};
-    int error = async__wakeup_open(signal->wakeup_);
+    int error = async__wakeup_open(signal->route_.wakeup);
     if (error) return error;
     error = open_reader(signal, number);
-    if (error) async__wakeup_close(signal->wakeup_);
+    if (error) async__wakeup_close(signal->route_.wakeup);
     return error;
 }
 
@@ -58,12 +57,12 @@ async_signal_wait_t async_signal_wait(async_signal_t *signal) {
 static async_poll_t close_poll(async_signal_close_t *self, async_context_t *cx) {
     async_signal_t *signal = self->signal_;
     if (self->future.step == STEP_UNPOLLED) {
-        if (!async__signal_unsubscribe(signal))
+        if (!async__signal_unsubscribe(&signal->route_, socket_is_inherited(&signal->socket_)))
             return async_future_finish(&self->future,
                                        async__socket_is_closed(&signal->socket_) ? 0 : ASYNC_EBUSY);
         self->future.step = STEP_RELEASING;
-        self->wakeup_[0] = signal->wakeup_[0];
-        self->wakeup_[1] = signal->wakeup_[1];
+        self->wakeup_[0] = signal->route_.wakeup[0];
+        self->wakeup_[1] = signal->route_.wakeup[1];
     }
     self->error = async__socket_release(&signal->socket_, &self->release_, false, cx);
     if (self->error == ASYNC_EINPROGRESS) return ASYNC_PENDING;

@@ -16,19 +16,18 @@
 /* `NSIG` leaves out the real-time signals on some systems. */
 enum { MOST_SIGNALS = 129 };
 
-typedef ASYNC__ATOMIC(async_signal_t *) link_t;
+typedef ASYNC__ATOMIC(async__signal_route_t *) link_t;
 
 static async__lock_t lock;
 static link_t subscribers[MOST_SIGNALS];
 static ASYNC__ATOMIC(uintptr_t) handlers;
-static bool hooked;
 
 /* Returns whether anyone has subscribed. */
 static bool notify_subscribers(int number) {
     async__fetch_add(&handlers, 1, SEQ_CST);
-    async_signal_t *first = async__load(&subscribers[number], SEQ_CST);
-    for (async_signal_t *each = first; each; each = async__load(&each->next_, SEQ_CST))
-        async__wakeup_send(each->wakeup_[1]);
+    async__signal_route_t *first = async__load(&subscribers[number], SEQ_CST);
+    for (async__signal_route_t *each = first; each; each = async__load(&each->next, SEQ_CST))
+        async__wakeup_send(each->wakeup[1]);
     async__fetch_sub(&handlers, 1, SEQ_CST);
     return first != NULL;
 }
@@ -50,7 +49,9 @@ static bool can_await(int number) {
 }
 
 static int hook_process(void) {
-    return SetConsoleCtrlHandler(on_console_event, TRUE) ? 0 : ASYNC_EOS((int)GetLastError());
+    static bool hooked;
+    if (!hooked) hooked = SetConsoleCtrlHandler(on_console_event, TRUE);
+    return hooked ? 0 : ASYNC_EOS((int)GetLastError());
 }
 
 static int install(int number) {
@@ -105,53 +106,55 @@ static void after_fork_in_child(void) {
     after_fork();
 }
 
-static int hook_process(void) {
-    int number = pthread_atfork(before_fork, after_fork, after_fork_in_child);
-    return number ? async__error_from_system(number) : 0;
+static int hook_failure;
+
+/* At load: a fork during the first subscription would otherwise copy the lock while it is held. */
+__attribute__((constructor)) static void hook_forks(void) {
+    hook_failure = pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
+
+static int hook_process(void) { return async__error_from_system(hook_failure); }
 
 #endif
 
 /* Under the lock. The subscriber is linked first, so that the handler never finds nobody. */
-static int add(async_signal_t *signal, int number) {
-    async_signal_t *others = async__load(&subscribers[number], RELAXED);
-    async__store(&signal->next_, others, RELAXED);
-    async__store(&subscribers[number], signal, SEQ_CST);
+static int add(async__signal_route_t *route, int number) {
+    async__signal_route_t *others = async__load(&subscribers[number], RELAXED);
+    async__store(&route->next, others, RELAXED);
+    route->previous = NULL;
+    if (others) others->previous = route;
+    async__store(&subscribers[number], route, SEQ_CST);
     int error = others ? 0 : install(number);
     if (error)
         async__store(&subscribers[number], NULL, SEQ_CST);
     else
-        signal->number_ = number;
+        route->number = number;
     return error;
 }
 
-/* Under the lock. A subscriber that a child inherited is on no list. */
-static void take_off(async_signal_t *signal, int number) {
-    link_t *link = &subscribers[number];
-    async_signal_t *next = async__load(&signal->next_, RELAXED);
-    if (async__load(link, RELAXED) == signal && !next) restore(number);
-    for (async_signal_t *each; (each = async__load(link, RELAXED)); link = &each->next_) {
-        if (each != signal) continue;
-        async__store(link, next, SEQ_CST);
-        return;
-    }
+/* Under the lock. The route keeps its `next`, for a handler that has reached it. */
+static void take_off(async__signal_route_t *route, int number) {
+    async__signal_route_t *before = route->previous;
+    async__signal_route_t *next = async__load(&route->next, RELAXED);
+    if (!before && !next) restore(number);
+    if (next) next->previous = before;
+    async__store(before ? &before->next : &subscribers[number], next, SEQ_CST);
 }
 
-int async__signal_subscribe(async_signal_t *signal, int number) {
+int async__signal_subscribe(async__signal_route_t *route, int number) {
     if (!can_await(number)) return ASYNC_EINVAL;
     async__lock(&lock);
-    int error = hooked ? 0 : hook_process();
-    hooked = !error;
-    if (!error) error = add(signal, number);
+    int error = hook_process();
+    if (!error) error = add(route, number);
     async__unlock(&lock);
     return error;
 }
 
-bool async__signal_unsubscribe(async_signal_t *signal) {
+bool async__signal_unsubscribe(async__signal_route_t *route, bool inherited) {
     async__lock(&lock);
-    int number = signal->number_;
-    signal->number_ = 0;
-    if (number) take_off(signal, number);
+    int number = route->number;
+    route->number = 0;
+    if (number && !inherited) take_off(route, number);
     async__unlock(&lock);
     for (unsigned attempt = 0; number && async__load(&handlers, SEQ_CST) > 0; attempt++)
         async__backoff(attempt);

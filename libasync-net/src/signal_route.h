@@ -5,10 +5,11 @@
 
 #include <libasync/signal.h>
 
-/* Has a byte sent to the pipe of `signal` for each signal `number`. Returns 0 or an error. */
-int async__signal_subscribe(async_signal_t *signal, int number);
+/* Has a byte sent to the route's pipe for each signal `number`. Returns 0 or an error. */
+int async__signal_subscribe(async__signal_route_t *route, int number);
 
-/* Returns true, to one caller only, if `signal` was subscribed. No handler refers to it then. */
-bool async__signal_unsubscribe(async_signal_t *signal);
+/* Returns true, to one caller only, if `route` was subscribed. No handler refers to it then. A
+ * route that was `inherited` through fork is on no list. */
+bool async__signal_unsubscribe(async__signal_route_t *route, bool inherited);
 
 #endif

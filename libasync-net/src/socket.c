@@ -95,6 +95,7 @@ static int bind_to(async__socket_t *socket, async_reactor_t *reactor) {
     int error = async__reactor_attach(reactor, socket);
     async__lock(&socket->lock);
     if (error) socket->reactor = NULL;
+    if (!error) async__store(&socket->generation, async__generation, RELAXED);
     socket->phase = error ? SOCKET_LOOSE : SOCKET_BOUND;
     socket->direct = !error && socket->kind == ASYNC__KIND_TCP &&
                      reactor->backend_->perform == async__native_perform;
@@ -168,6 +169,7 @@ static async_poll_t attempt(async__socket_t *socket, async_future_t *future,
 
 async_poll_t async__socket_poll(async__socket_t *socket, async_future_t *future,
                                 async__request_t *request, async_context_t *cx) {
+    if (socket_is_inherited(socket)) return async_future_finish(future, ASYNC_ESHUTDOWN);
     async_waker_t spare = async_waker_clone(cx->waker);
     async_poll_t poll = attempt(socket, future, request, &spare, cx);
     async_waker_drop(spare);
@@ -183,6 +185,7 @@ async_poll_t async__socket_end(async__socket_t *socket, async__side_t *side, asy
 
 async_poll_t async__socket_drop(async__socket_t *socket, async_future_t *future,
                                 async__request_t *request, async_context_t *cx) {
+    if (socket_is_inherited(socket)) return async_future_finish(future, ASYNC_ECANCELED);
     async_waker_t spare = async_waker_clone(cx->waker);
     async__lock(&socket->lock);
     async_poll_t poll = side_of(socket, request)->owner == future
@@ -193,6 +196,7 @@ async_poll_t async__socket_drop(async__socket_t *socket, async_future_t *future,
 }
 
 bool async__socket_is_closed(async__socket_t *socket) {
+    if (socket_is_inherited(socket)) return socket->phase == SOCKET_CLOSED;
     async__lock(&socket->lock);
     bool closed = socket->phase == SOCKET_CLOSED;
     async__unlock(&socket->lock);

@@ -15,8 +15,15 @@
 
 #include <libasync/internal/assert.h>
 #include <libasync/internal/backend.h>
+#include <libasync/internal/fork.h>
+#include <libasync/internal/port.h>
 
 enum { SOCKET_CLOSED, SOCKET_LOOSE, SOCKET_BINDING, SOCKET_BOUND, SOCKET_RELEASING };
+
+/* Whether a parent process had bound it, or subscribed it to a signal. It needs no lock. */
+static inline bool socket_is_inherited(const async__socket_t *socket) {
+    return async__is_inherited(async__load(&socket->generation, RELAXED));
+}
 
 /* Polls the operation `future` and, when that is Ready, sets its `error`. */
 async_poll_t async__socket_poll(async__socket_t *socket, async_future_t *future,

@@ -59,8 +59,18 @@ static bool evict(async__socket_t *socket, async_context_t *cx) {
     return evicted;
 }
 
+/* The registration and the waiting operations are the parent's: only the descriptor is ours. A
+ * release that the parent had begun may have closed that already. */
+static int release_inherited(async__socket_t *socket) {
+    if (socket->phase == SOCKET_LOOSE || socket->phase == SOCKET_BOUND)
+        socket->network->close(socket);
+    *socket = (async__socket_t){0};
+    return 0;
+}
+
 int async__socket_release(async__socket_t *socket, async__release_t *release, bool keep_open,
                           async_context_t *cx) {
+    if (socket_is_inherited(socket)) return keep_open ? ASYNC_ESHUTDOWN : release_inherited(socket);
     if (release->stage == STAGE_NEW) {
         int error = begin(socket, release, cx);
         if (release->stage == STAGE_NEW) return error;
@@ -78,6 +88,7 @@ int async__socket_release(async__socket_t *socket, async__release_t *release, bo
     ASYNC__ASSERT(socket->phase == SOCKET_RELEASING);
     ASYNC__ASSERT(!is_in_use(socket));
     socket->reactor = NULL;
+    async__store(&socket->generation, 0, RELAXED);
     socket->phase = keep_open ? SOCKET_LOOSE : SOCKET_CLOSED;
     socket->sides[ASYNC__SIDE_READ].ready = socket->sides[ASYNC__SIDE_WRITE].ready = true;
     async__unlock(&socket->lock);

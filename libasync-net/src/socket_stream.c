@@ -13,6 +13,8 @@ typedef enum { CLAIM_REFUSED, CLAIM_WAITS, CLAIM_READY } claim_t;
 static ASYNC__INLINE claim_t claim(async__socket_t *socket, async__side_t *side,
                                    async_future_t *future, async_context_t *cx) {
     claim_t result = CLAIM_REFUSED;
+    if (ASYNC__UNLIKELY(async__load(&socket->generation, RELAXED) != async__generation))
+        return result;
     if (!async__try_lock(&socket->lock)) return result;
     if (ASYNC__LIKELY(socket->direct)) {
         if (side->ready) {

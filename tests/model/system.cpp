@@ -77,6 +77,12 @@ void async__backoff(unsigned) { model_yield(); }
 /* Each reading is a millisecond later, so a spin that watches the clock ends at once. */
 int64_t async_host_now() { return self().now_ns += 1000000; }
 
+/* The model never forks. */
+extern "C" {
+uintptr_t async__generation = 1;
+void async__thread_on_fork(void (*)(void)) {}
+}
+
 int async__thread_start(async__thread_t *thread, void (*run)(void *data), void *data) {
     RL_VERIFY(start_count + 1 < MAX_THREADS);
     starts[start_count] = {run, data};

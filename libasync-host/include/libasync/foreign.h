@@ -64,7 +64,8 @@ typedef struct async_foreign_t {
     async__thread_t helper_;
     ASYNC__ATOMIC(uint32_t) helper_stops_;
     async_timers_t timers_;
-    ASYNC__SPARE(8)
+    uintptr_t generation_;
+    ASYNC__SPARE(7)
 } async_foreign_t;
 
 /**

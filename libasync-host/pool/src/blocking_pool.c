@@ -12,6 +12,7 @@
  * has. No submit is counted once `closed_` is set. So when closing has seen the count at 0, each
  * `started_` is final, and no submit will touch a thread's memory again.
  */
+#include <libasync/internal/fork.h>
 #include <libasync/internal/job.h>
 #include <libasync/internal/list.h>
 #include <libasync/internal/port.h>
@@ -71,9 +72,12 @@ static void end_job(async_blocking_thread_t *self) {
     if (drained) async_park_unpark(&pool->park_.park);
 }
 
+static void forget_pool(void) { own_pool = NULL; }
+
 static void thread_main(void *data) {
     async_blocking_thread_t *self = data;
     own_pool = self->pool_;
+    async__thread_on_fork(forget_pool);
     for (async_blocking_job_t *job = begin_job(self); job; job = begin_job(self)) {
         int result = job->ops_->run(job);
         end_job(self);
@@ -118,6 +122,7 @@ static void grow(async_blocking_pool_t *pool, async_blocking_thread_t *thread) {
 int async__job_submit(async_blocking_pool_t *pool, async_blocking_job_t *job,
                       const async__job_ops_t *ops) {
     if (!pool->threads_) return ASYNC_EINVAL;
+    if (async__is_inherited(pool->generation_)) return ASYNC_ESHUTDOWN;
     async_blocking_thread_t *idle = NULL, *unstarted = NULL;
     async__lock(&pool->lock_);
     if (pool->closed_) {
@@ -159,7 +164,8 @@ bool async_blocking_job_is_cancelled(const async_blocking_job_t *job) {
 int async_blocking_pool_init(async_blocking_pool_t *pool, async_blocking_thread_t *threads,
                              size_t count) {
     if (!threads || count == 0) return ASYNC_EINVAL;
-    *pool = (async_blocking_pool_t){.threads_ = threads, .count_ = count};
+    *pool = (async_blocking_pool_t){
+        .threads_ = threads, .count_ = count, .generation_ = async__generation};
     for (size_t i = 0; i < count; i++) {
         threads[i] = (async_blocking_thread_t){.pool_ = pool};
         async__list_push(&pool->unstarted_, &threads[i].link_);
@@ -196,6 +202,7 @@ static int await_running_jobs(async_blocking_pool_t *pool, int64_t timeout_ns) {
 }
 
 int async_blocking_pool_close(async_blocking_pool_t *pool, int64_t timeout_ns) {
+    if (async__is_inherited(pool->generation_)) return 0;
     if (async__current_get() || own_pool == pool) return ASYNC_EDEADLK;
     if (pool->stopped_ || !pool->threads_) return 0;
     begin_closing(pool);

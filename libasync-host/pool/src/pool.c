@@ -28,6 +28,7 @@ int async_pool_init(async_pool_t *pool, async_pool_worker_t *workers, size_t cou
     if (!workers || count == 0) return ASYNC_EINVAL;
     *pool =
         (async_pool_t){.executor = {&async__pool_ops}, .workers_ = workers, .worker_count_ = count};
+    pool->generation_ = async__generation;
     int error = async_host_park_init(&pool->park_);
     if (error) return error;
     async_timers_init(&pool->timers_, driver ? driver : &pool->park_.park);
@@ -79,6 +80,7 @@ static async_poll_t idle_poll(idle_t *self, async_context_t *cx) {
 ASYNC_LEAF(idle_t, idle_poll, idle_drop);
 
 int async_pool_wait_idle(async_pool_t *pool, int64_t timeout_ns) {
+    if (async__is_inherited(pool->generation_)) return ASYNC_ESHUTDOWN;
     idle_t idle = ASYNC_NEW(idle_t, .pool = pool);
     async_timeout_t timeout = async_timeout(timeout_ns, &idle.future);
     int error = async_block_on(&timeout.future);
@@ -94,6 +96,7 @@ static void wake_owned_tasks(async_pool_t *pool, async__owned_tasks_t *owned) {
 
 /* The workers abort each task as they meet it. Doing so here would take its lock out of order. */
 int async_pool_close(async_pool_t *pool, int64_t timeout_ns) {
+    if (async__is_inherited(pool->generation_)) return 0;
     if (async__current_get()) return ASYNC_EDEADLK;
     if (async__load(&pool->stopping_, RELAXED)) return 0;
     if (!async__exchange(&pool->closed_, 1, RELAXED)) {

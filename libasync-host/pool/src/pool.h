@@ -20,6 +20,7 @@
 #define LIBASYNC_PRIVATE_POOL_H
 
 #include "ring.h"
+#include <libasync/internal/fork.h>
 #include <libasync/internal/list.h>
 
 enum { TASK_ACTIVE = 1, TASK_WOKEN = 2 };

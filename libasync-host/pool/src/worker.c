@@ -133,6 +133,7 @@ static int pool_admit(async_executor_t *executor, async_task_t *task, async_wake
         *after = schedule(pool, worker, task);
         return 0;
     }
+    if (async__is_inherited(pool->generation_)) return ASYNC_ESHUTDOWN;
     async__lock(&pool->inbox_lock_);
     bool closed = async__load(&pool->closed_, RELAXED);
     if (!closed) {
@@ -305,11 +306,17 @@ static bool timers_are_neglected(async_pool_t *pool, int64_t *last_look_ns) {
     return true;
 }
 
+static void forget_worker(void) {
+    current = NULL;
+    async__current_set(NULL);
+}
+
 void async__worker_main(void *data) {
     async_pool_worker_t *worker = data;
     async_pool_t *pool = worker->pool_;
     async_context_t cx = {.timers = &pool->timers_, .reactor = pool->timers_.park.reactor};
     current = worker;
+    async__thread_on_fork(forget_worker);
     async__current_set(&pool->executor);
     int64_t last_look_ns = 0;
     for (unsigned polls = 1;; polls++) {

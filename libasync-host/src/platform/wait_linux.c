@@ -2,10 +2,12 @@
 /* Linux: the monotonic clock, and futexes. */
 #include "platform.h"
 #include <errno.h>
-#include <linux/futex.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+/* Fixed by the kernel's ABI. Its headers do not come with musl. */
+enum { FUTEX_WAIT_PRIVATE = 128, FUTEX_WAKE_PRIVATE = 129 };
 
 /* A 32-bit system has one call for each width of time_t, or only the wide one. */
 #if defined(SYS_futex_time64) && defined(SYS_futex)

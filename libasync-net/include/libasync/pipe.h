@@ -23,8 +23,13 @@ typedef struct async_pipe_t {
 ASYNC__API ASYNC__MUST_USE int async_pipe_pair(async_pipe_t *reader, async_pipe_t *writer);
 
 /**
- * Takes over `fd`, a pipe, FIFO or terminal, and makes it non-blocking for all who share it. A file
- * or folder is ASYNC_EINVAL. After an error, `*pipe` is closed and `fd` is still the caller's.
+ * Takes over `fd`: a pipe, FIFO, terminal, socket, device or file. A folder is ASYNC_EINVAL. After
+ * an error, `*pipe` is closed and `fd` is still the caller's.
+ *
+ * Until the pipe is closed, `fd` is non-blocking for all who share it; pipes that share one may be
+ * closed in any order. Above 2, it is made close-on-exec. A file is always ready, so a slow disk
+ * holds up the thread. A terminal's hang-up is the end of its input. On Linux, a read of a FIFO
+ * waits for the first writer.
  */
 ASYNC__API ASYNC__MUST_USE int async_pipe_adopt(async_pipe_t *pipe, async_fd_t fd);
 

@@ -55,7 +55,8 @@ struct async_reactor_t {
     bool waiting_;
     size_t socket_count_;
     async__list_t releasing_;
-    ASYNC__SPARE(8)
+    uintptr_t generation_;
+    ASYNC__SPARE(7)
 };
 
 /**

@@ -45,7 +45,8 @@ typedef struct async_resolver_t {
     size_t available_, users_;
     async__list_t free_, waiters_;
     async_waker_t closer_;
-    ASYNC__SPARE(4)
+    uintptr_t generation_;
+    ASYNC__SPARE(3)
 } async_resolver_t;
 
 /**

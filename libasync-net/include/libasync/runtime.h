@@ -94,9 +94,10 @@ ASYNC__API int async_runtime_close(async_runtime_t *runtime, int64_t timeout_ns)
 
 /**
  * For a forked child: lets go of its copy of the runtime without disturbing the parent's. It closes
- * the reactor's descriptors and runs no task or drop. The child must not use or close the tasks,
- * sockets and signals that it inherited, whose descriptors stay open until it execs or exits, nor
- * return into a task that forked. The runtime's memory is free, and may be initialised again.
+ * the reactor's descriptors and runs no task or drop. The child must not use the tasks that it
+ * inherited, nor return into a task that forked. It may close the sockets and subscriptions, whose
+ * other operations fail with ASYNC_ESHUTDOWN if the parent had used them. The runtime's memory is
+ * free, and may be initialised again. In a child, async_runtime_close() does the same.
  */
 ASYNC__API void async_runtime_abandon(async_runtime_t *runtime);
 

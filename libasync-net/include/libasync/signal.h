@@ -9,7 +9,7 @@
  * Every subscription to a signal hears it, whatever its runtime. The first installs a handler, and
  * closing the last puts back what was there. Some thread must leave the signal unblocked: the
  * library's own block them all. A forked child starts with no subscriptions, and with the
- * dispositions put back.
+ * dispositions put back: a wait on one that it inherited fails with ASYNC_ESHUTDOWN.
  *
  * On Windows, `SIGINT` is Ctrl-C, `SIGBREAK` is Ctrl-Break, and `SIGTERM` is the console closing or
  * the system shutting down, after which the process has a few seconds left.
@@ -22,6 +22,14 @@
 
 ASYNC__BEGIN_DECLS
 
+/* Leads one signal to a wake-up pipe, which several routes may share. */
+typedef struct async__signal_route_t {
+    ASYNC__ATOMIC(struct async__signal_route_t *) next;
+    async_fd_t wakeup[2];
+    int number;
+    struct async__signal_route_t *previous;
+} async__signal_route_t;
+
 /**
  * A subscription. It stays put from its initialisation until it is closed, and binds to the reactor
  * of its first wait. A zeroed one counts as closed.
@@ -29,10 +37,15 @@ ASYNC__BEGIN_DECLS
 typedef struct async_signal_t {
     async_stream_t stream_;
     async__socket_t socket_;
-    ASYNC__ATOMIC(struct async_signal_t *) next_;
-    async_fd_t wakeup_[2];
-    int number_;
-    ASYNC__SPARE(2)
+    ASYNC__EXTENSION union {
+        async__signal_route_t route_;
+        ASYNC__EXTENSION struct { /* retired names, which hold the route to the released layout */
+            void *next_;
+            async_fd_t wakeup_[2];
+            int number_;
+        };
+    };
+    ASYNC__SPARE(1)
 } async_signal_t;
 
 /**

@@ -42,6 +42,7 @@ typedef struct async__socket_t {
     ASYNC__EXTENSION union {
         void *handle; /* a simulated network's, in place of a descriptor */
         bool ipv6;    /* the family of a UDP socket of the system's */
+        async__pipe_state_t pipe;
     };
     async__lock_t lock;
     uint8_t phase;
@@ -50,7 +51,8 @@ typedef struct async__socket_t {
     bool direct;      /* bound, TCP, and its operations are the plain system calls */
     async__side_t sides[3]; /* read, write, release */
     async__socket_state_t state;
-    ASYNC__SPARE(2)
+    ASYNC__ATOMIC(uintptr_t) generation; /* of the process that bound it, or 0 */
+    ASYNC__SPARE(1)
 } async__socket_t;
 /** @endcond */
 

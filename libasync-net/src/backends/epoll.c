@@ -31,6 +31,16 @@ static int epoll_open(async_reactor_t *reactor, const async_reactor_options_t *o
     return error;
 }
 
+static int epoll_reopen(async_reactor_t *reactor) {
+    async_reactor_t own = {0};
+    int error = epoll_open(&own, NULL);
+    if (error) return error;
+    epoll_close(reactor);
+    reactor->fd_ = own.fd_;
+    reactor->interrupt_fd_ = own.interrupt_fd_;
+    return 0;
+}
+
 static unsigned events_of(uint32_t flags) {
     unsigned events = 0;
     if (flags == (EPOLLIN | EPOLLOUT)) return ASYNC__EVENT_READ | ASYNC__EVENT_WRITE;
@@ -55,8 +65,12 @@ static void epoll_interrupt(async_reactor_t *reactor) {
     (void)eventfd_write((int)reactor->interrupt_fd_, 1);
 }
 
+/* epoll says EPERM to what cannot be waited for, such as a file or /dev/null. That is always ready,
+ * as it is to poll(), so it needs no events. */
 static int epoll_attach(async_reactor_t *reactor, async__socket_t *socket) {
-    return add(reactor, socket->fd, EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLPRI, socket);
+    int error = add(reactor, socket->fd, EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLPRI, socket);
+    bool may_be_file = socket->kind == ASYNC__KIND_PIPE || socket->kind == ASYNC__KIND_WATCH;
+    return error && may_be_file && errno == EPERM ? 0 : error;
 }
 
 /* Closing would not do: a duplicate of the descriptor keeps its registration alive. */
@@ -70,6 +84,7 @@ const async__backend_t async__epoll_backend = {
     .network = &async__native_network,
     .open = epoll_open,
     .close = epoll_close,
+    .reopen = epoll_reopen,
     .wait = epoll_dispatch,
     .interrupt = epoll_interrupt,
     .attach = epoll_attach,

@@ -48,6 +48,16 @@ static void poll_close(async_reactor_t *reactor) {
     async__wakeup_close((async_fd_t[]){reactor->interrupt_reader_fd_, reactor->interrupt_fd_});
 }
 
+static int poll_reopen(async_reactor_t *reactor) {
+    async_fd_t wakeup[2];
+    int error = async__wakeup_open(wakeup);
+    if (error) return error;
+    poll_close(reactor);
+    reactor->interrupt_reader_fd_ = wakeup[0];
+    reactor->interrupt_fd_ = wakeup[1];
+    return 0;
+}
+
 static void poll_interrupt(async_reactor_t *reactor) { async__wakeup_send(reactor->interrupt_fd_); }
 
 /* WSAPoll rejects every flag but these two. Entry 0 is the wake-up pipe. Returns the length of the
@@ -166,6 +176,7 @@ const async__backend_t async__poll_backend = {
     .network = &async__native_network,
     .open = poll_open,
     .close = poll_close,
+    .reopen = poll_reopen,
     .wait = poll_wait,
     .interrupt = poll_interrupt,
     .attach = poll_attach,

@@ -92,9 +92,18 @@ int async__platform_send_to(async_fd_t fd, const async_udp_send_t *datagram,
 int async__platform_poll(platform_pollfd_t *set, size_t count, int timeout_ms);
 
 int async__platform_pipe(async_fd_t fds[2]);
-int async__platform_prepare_pipe(async_fd_t fd);
-int async__platform_pipe_read(async_fd_t fd, async_read_t *future);
-int async__platform_pipe_write(async_fd_t fd, async_write_t *write);
+
+/* The `type` of an async__pipe_state_t. A read of a wake-up pipe empties it. */
+enum { PIPE_PLAIN, PIPE_FIFO, PIPE_DEVICE, PIPE_WAKEUP };
+
+/* Makes someone else's descriptor ready for the calls below. After an error it is unchanged. */
+int async__platform_adopt_pipe(async_fd_t fd, async__pipe_state_t *state);
+int async__platform_pipe_read(async__socket_t *pipe, async_read_t *future);
+int async__platform_pipe_write(async__socket_t *pipe, async_write_t *write);
+void async__platform_pipe_close(async__socket_t *pipe);
+
+/* Keeps an adopted descriptor from the programs that we start, unless it is a standard one. */
+void async__platform_keep_private(async_fd_t fd);
 
 /* A wake-up pipe: two descriptors, of which the first polls as readable from a send on the second
  * until it is cleared. A send is safe in a signal handler. */

@@ -1,8 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* The pipes and wake-ups of platform.h on Linux, macOS and the BSDs. */
+/* The pipes and wake-ups of platform.h on Linux, macOS and the BSDs.
+ *
+ * O_NONBLOCK belongs to an open file description, which an adopted descriptor may share with other
+ * pipes of ours, the shell and other programs. Whoever sets it clears it on closing, and any of
+ * them may do so first. So each transfer checks the flag, and sets it again if need be. A lock,
+ * chosen by the inode, keeps our own closes from coming between that check and the transfer. */
 #include "posix_transfer.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <libasync/internal/port.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -60,20 +66,127 @@ int async__platform_pipe(async_fd_t fds[2]) {
     return error;
 }
 
-int async__platform_prepare_pipe(async_fd_t fd) {
+enum { LOCK_COUNT = 61 };
+
+static async__lock_t flag_locks[LOCK_COUNT];
+
+static void free_flag_locks(void) {
+    for (size_t i = 0; i < LOCK_COUNT; i++) async__unlock(&flag_locks[i]);
+}
+
+/* A forked child has none of the threads that held a lock. */
+__attribute__((constructor)) static void hook_forks(void) {
+    (void)pthread_atfork(NULL, NULL, free_flag_locks);
+}
+
+/* Under the descriptor's lock. */
+static int stop_blocking(int fd, async__pipe_state_t *state) {
+    int flags = fcntl(fd, F_GETFL);
+    if (flags < 0) return async__last_error();
+    if (flags & O_NONBLOCK) return 0;
+    /* Some systems say ENODEV or ENOTTY for a device that never blocks, such as /dev/null. */
+    if (fcntl(fd, F_SETFL, flags | O_NONBLOCK))
+        return errno == ENODEV || errno == ENOTTY ? 0 : async__last_error();
+    state->made_nonblocking = true;
+    return 0;
+}
+
+/* Each call is followed by end_use(), whatever it returns. */
+static int begin_use(int fd, async__pipe_state_t *state) {
+    if (!state->shared) return 0;
+    async__lock(&flag_locks[state->lock]);
+    return stop_blocking(fd, state);
+}
+
+static void end_use(const async__pipe_state_t *state) {
+    if (state->shared) async__unlock(&flag_locks[state->lock]);
+}
+
+void async__platform_keep_private(async_fd_t fd) {
+    if (fd > STDERR_FILENO) (void)fcntl((int)fd, F_SETFD, FD_CLOEXEC);
+}
+
+int async__platform_adopt_pipe(async_fd_t fd, async__pipe_state_t *state) {
     struct stat status;
     if (fstat((int)fd, &status)) return async__last_error();
-    if (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)) return ASYNC_EINVAL;
-    return async__platform_prepare_socket(fd);
+    mode_t mode = status.st_mode;
+    if (S_ISDIR(mode)) return ASYNC_EINVAL;
+    *state = (async__pipe_state_t){.type = S_ISFIFO(mode)  ? PIPE_FIFO
+                                           : S_ISCHR(mode) ? PIPE_DEVICE
+                                                           : PIPE_PLAIN,
+                                   .lock = (uint8_t)(status.st_ino % LOCK_COUNT),
+                                   .shared = !S_ISREG(mode) && !S_ISBLK(mode)};
+    int error = begin_use((int)fd, state);
+    end_use(state);
+    if (error) return error;
+#ifdef F_SETNOSIGPIPE
+    /* macOS refuses this for a socket whose peer has closed, which may still have data for us. */
+    (void)fcntl((int)fd, F_SETNOSIGPIPE, 1);
+#endif
+    async__platform_keep_private(fd);
+    return 0;
 }
 
-int async__platform_pipe_read(async_fd_t fd, async_read_t *future) {
-    return transferred(read((int)fd, future->buffer, platform_size(future->size)), &future->out);
+void async__platform_pipe_close(async__socket_t *pipe) {
+    int fd = (int)pipe->fd;
+    if (pipe->pipe.made_nonblocking) {
+        async__lock(&flag_locks[pipe->pipe.lock]);
+        int flags = fcntl(fd, F_GETFL);
+        if (flags >= 0) (void)fcntl(fd, F_SETFL, flags & ~O_NONBLOCK);
+        async__unlock(&flag_locks[pipe->pipe.lock]);
+    }
+    close(fd);
 }
 
-int async__platform_pipe_write(async_fd_t fd, async_write_t *write) {
+static int events_now(int fd) {
+    struct pollfd entry = {.fd = fd, .events = POLLIN};
+    while (poll(&entry, 1, 0) < 0)
+        if (errno != EINTR) return POLLERR;
+    return entry.revents;
+}
+
+/* A FIFO reads as ended before its first writer too. Linux reports a hang-up only once a writer has
+ * left, and an event follows whatever else changes. Other systems cannot be relied on to tell. */
+static bool awaits_writer(const async__socket_t *pipe) {
+#ifdef __linux__
+    if (pipe->pipe.type != PIPE_FIFO) return false;
+    int events = events_now((int)pipe->fd);
+    return events == 0 || (events & POLLIN);
+#else
+    (void)pipe;
+    return false;
+#endif
+}
+
+/* A terminal says EIO for other reasons too, as to a read from the background. */
+static bool has_hung_up(const async__socket_t *pipe) {
+    return pipe->pipe.type == PIPE_DEVICE && (events_now((int)pipe->fd) & POLLHUP);
+}
+
+int async__platform_pipe_read(async__socket_t *pipe, async_read_t *future) {
+    int fd = (int)pipe->fd;
+    int error = begin_use(fd, &pipe->pipe);
+    if (!error)
+        error = transferred(read(fd, future->buffer, platform_size(future->size)), &future->out);
+    end_use(&pipe->pipe);
+    if (error == ASYNC_EOS(EIO) && has_hung_up(pipe)) {
+        future->out = 0;
+        return 0;
+    }
+    if (error) return error;
+    if (pipe->pipe.type == PIPE_WAKEUP && future->out == future->size) async__wakeup_clear(fd);
+    return future->out == 0 && future->size > 0 && awaits_writer(pipe) ? ASYNC_EAGAIN : 0;
+}
+
+/* A terminal's master side takes bytes after a hang-up until it is full, and stays so. */
+int async__platform_pipe_write(async__socket_t *pipe, async_write_t *write) {
     struct iovec parts[PLATFORM_MAX_SLICES];
-    return transferred(write_quietly((int)fd, parts, gather(write, parts)), &write->out);
+    int fd = (int)pipe->fd;
+    int error = begin_use(fd, &pipe->pipe);
+    if (!error) error = transferred(write_quietly(fd, parts, gather(write, parts)), &write->out);
+    end_use(&pipe->pipe);
+    bool stuck = error == ASYNC_EAGAIN || error == ASYNC_EOS(EIO);
+    return stuck && has_hung_up(pipe) ? ASYNC_EPIPE : error;
 }
 
 int async__wakeup_open(async_fd_t fds[2]) { return async__platform_pipe(fds); }
@@ -85,7 +198,7 @@ void async__wakeup_send(async_fd_t fd) {
 }
 
 void async__wakeup_clear(async_fd_t fd) {
-    char bytes[64];
+    char bytes[512];
     while (read((int)fd, bytes, sizeof bytes) == (ssize_t)sizeof bytes) {
     }
 }

@@ -19,19 +19,27 @@ int async__platform_pipe(async_fd_t fds[2]) {
     return ASYNC_ENOTSUP;
 }
 
-int async__platform_prepare_pipe(async_fd_t fd) {
+int async__platform_adopt_pipe(async_fd_t fd, async__pipe_state_t *state) {
     (void)fd;
+    (void)state;
     return ASYNC_ENOTSUP;
 }
 
-int async__platform_pipe_read(async_fd_t fd, async_read_t *future) {
-    (void)fd;
-    (void)future;
-    return ASYNC_ENOTSUP;
+/* The only pipe here is a wake-up pipe, which is a socket. */
+int async__platform_pipe_read(async__socket_t *pipe, async_read_t *future) {
+    int count = recv((SOCKET)pipe->fd, future->buffer, platform_size(future->size), 0);
+    if (count < 0) return async__last_error();
+    future->out = (size_t)count;
+    async__wakeup_clear(pipe->fd);
+    return 0;
 }
 
-int async__platform_pipe_write(async_fd_t fd, async_write_t *write) {
-    (void)fd;
+int async__platform_pipe_write(async__socket_t *pipe, async_write_t *write) {
+    (void)pipe;
     (void)write;
     return ASYNC_ENOTSUP;
 }
+
+void async__platform_pipe_close(async__socket_t *pipe) { async__platform_close(pipe->fd); }
+
+void async__platform_keep_private(async_fd_t fd) { (void)fd; }

@@ -1,4 +1,4 @@
 net_programs += ['daemon/pool', 'daemon/resolver']
 if host_machine.system() != 'windows'
-  net_programs += 'daemon/process'
+  net_programs += ['daemon/adopted', 'daemon/inherited', 'daemon/process']
 endif

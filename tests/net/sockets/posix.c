@@ -347,13 +347,11 @@ TEST(a_vanished_peer_wakes_the_reader_and_the_writer) {
     assert_true(finish(read) == ASYNC_ECONNRESET || (read.error == 0 && read.out == 0));
 }
 
-TEST(a_file_or_a_folder_is_no_pipe) {
-    const int fds[] = {open(folder, O_RDONLY), open(path, O_RDWR | O_CREAT, 0600)};
-    for (size_t i = 0; i < COUNT_OF(fds); i++) {
-        assert_int_equal(async_pipe_adopt(&reader, fds[i]), ASYNC_EINVAL);
-        assert_int_equal(write_byte(&reader.stream), ASYNC_ECLOSED);
-        assert_int_equal(close(fds[i]), 0);
-    }
+TEST(a_folder_is_no_pipe) {
+    int fd = open(folder, O_RDONLY);
+    assert_int_equal(async_pipe_adopt(&reader, fd), ASYNC_EINVAL);
+    assert_int_equal(write_byte(&reader.stream), ASYNC_ECLOSED);
+    assert_int_equal(close(fd), 0);
     assert_int_equal(async_pipe_adopt(&reader, -1), ASYNC_EOS(EBADF));
 }
 
@@ -425,7 +423,7 @@ int main(void) {
         POSIX_TEST(closing_a_full_pipes_reader_wakes_its_writer),
         POSIX_TEST(a_broken_pipe_leaves_the_programs_own_sigpipe_as_it_was),
         POSIX_TEST(a_vanished_peer_wakes_the_reader_and_the_writer),
-        POSIX_TEST(a_file_or_a_folder_is_no_pipe),
+        POSIX_TEST(a_folder_is_no_pipe),
         POSIX_TEST(a_watch_is_level_triggered_and_changes_nothing),
         POSIX_TEST(a_watch_waits_for_room_and_outlives_the_owners_descriptor),
     };

@@ -47,7 +47,8 @@ typedef struct async_blocking_pool_t {
     async__list_t queue_, idle_, unstarted_;
     ASYNC__ATOMIC(uintptr_t) unparking_;
     async_host_park_t park_;
-    ASYNC__SPARE(4)
+    uintptr_t generation_;
+    ASYNC__SPARE(3)
 } async_blocking_pool_t;
 
 /**

@@ -87,7 +87,8 @@ typedef struct async_pool_t {
     ASYNC__CACHE_GAP(gap2_);
     async_host_park_t park_;
     async_timers_t timers_;
-    ASYNC__SPARE(8)
+    uintptr_t generation_;
+    ASYNC__SPARE(7)
 } async_pool_t;
 
 /**

@@ -104,6 +104,9 @@ typedef struct async__backend_t {
     int (*open)(async_reactor_t *reactor, const async_reactor_options_t *options);
     /* Frees this process's share only, so that a forked child may call it with sockets attached. */
     void (*close)(async_reactor_t *reactor);
+    /* In a forked child, with no socket attached: swaps what it shares with the parent for its own,
+     * or fails and changes nothing. NULL if it cannot. */
+    int (*reopen)(async_reactor_t *reactor);
     /* Waits for up to `timeout_ns` and signals the sockets that have events. */
     int (*wait)(async_reactor_t *reactor, int64_t timeout_ns);
     /* Ends the current wait, or else the next. */

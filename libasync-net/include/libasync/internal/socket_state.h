@@ -24,4 +24,12 @@ typedef struct async__socket_state_t {
     uint16_t stamp; /* when something last happened, as the back end counts time; 0 for never */
 } async__socket_state_t;
 
+/* What the platform knows of a pipe's descriptor. It is all zero for a pipe that we made. */
+typedef struct async__pipe_state_t {
+    uint8_t type;
+    uint8_t lock;          /* which of the process's guards its flags */
+    bool shared;           /* others may change whether it blocks */
+    bool made_nonblocking; /* by us, so closing undoes it; under that lock */
+} async__pipe_state_t;
+
 #endif

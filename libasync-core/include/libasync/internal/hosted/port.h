@@ -18,7 +18,8 @@
                                 __ATOMIC_##failure_order)
 #endif
 
-#if !defined(ASYNC__THREAD_LOCAL) && defined(__linux__)
+/* Only glibc keeps room for this quicker model in a library that is loaded with dlopen. */
+#if !defined(ASYNC__THREAD_LOCAL) && defined(__linux__) && defined(__GLIBC__)
 #define ASYNC__THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #elif !defined(ASYNC__THREAD_LOCAL)
 #define ASYNC__THREAD_LOCAL _Thread_local
