@@ -28,6 +28,6 @@ static inline const char *async__os_error_text(int number) {
 #define stop_program() __builtin_trap()
 
 /* Timers start when they are armed here. */
-#define end_timers_round(timers) false
+#define end_timers_round(park) false
 
 #endif

@@ -168,7 +168,7 @@ static ASYNC__INLINE void poll_ready(async_local_t *local, async_context_t *cx) 
     local->polling_ = NULL;
     local->polls_ += polls;
     local->since_drivers_ += polls + ROUND_CHARGE;
-    if (end_timers_round(cx->timers)) local->since_drivers_ = DRIVER_INTERVAL;
+    if (end_timers_round(local->park_)) local->since_drivers_ = DRIVER_INTERVAL;
 }
 
 ASYNC__NOINLINE static void run_round(async_local_t *local, async_context_t *cx) {

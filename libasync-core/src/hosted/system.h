@@ -29,11 +29,11 @@ const char *async__os_error_text(int number);
 
 #define stop_program() abort()
 
-/* Tells the timer queue, which starts with its park, that a round has ended. Returns whether it
- * asks for the drivers to run. */
-static inline bool end_timers_round(async_timers_t *timers) {
-    async_park_t *park = (async_park_t *)(void *)timers;
-    bool (*end_round)(async_park_t *) = park ? async__load(&park->end_round_, RELAXED) : NULL;
+/* If `park` is a timer queue's own, tells it that a round has ended. Returns whether it asks for
+ * the drivers to run. In anyone else's park the hook's word may be uninitialised. */
+static inline bool end_timers_round(async_park_t *park) {
+    if ((void *)park->timers != park) return false;
+    bool (*end_round)(async_park_t *) = async__load(&park->end_round_, RELAXED);
     return ASYNC__UNLIKELY(end_round) && end_round(park);
 }
 
