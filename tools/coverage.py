@@ -2,11 +2,15 @@
 # SPDX-License-Identifier: MIT
 """Prints coverage by file and in total, and lists the lines that were not reached.
 
-Arguments: gcovr's JSON report, and the file to write the list to.
+Argument: a build folder whose tests have run. A line or a branch that is compiled several times,
+as in a header, counts once, and is reached if any copy is.
 """
 
 import json
+import os
+import subprocess
 import sys
+from collections import Counter, defaultdict
 from pathlib import Path
 
 
@@ -16,24 +20,36 @@ def share(counts: list[int]) -> str:
     return f"{f'{reached}/{len(counts)}':>11} {percent:>6}"
 
 
-report, listing = Path(sys.argv[1]), Path(sys.argv[2])
-all_lines: list[int] = []
-all_branches: list[int] = []
-unreached: list[str] = []
-print(f"{'File':60}{'Lines':>18}{'Branches':>18}")
-for file in sorted(json.loads(report.read_text("utf-8"))["files"], key=lambda f: str(f["file"])):
-    name = file["file"]
-    code = [line for line in file["lines"] if not line.get("gcovr/noncode")]
-    lines = [line["count"] for line in code]
-    branches = [branch["count"] for line in code for branch in line["branches"]]
-    all_lines += lines
-    all_branches += branches
-    print(f"{name:60}{share(lines)}{share(branches)}")
-    text = Path(name).read_text("utf-8").splitlines()
-    numbers = [line["line_number"] for line in code if line["count"] == 0]
-    unreached += [f"{name}:{number}: {text[number - 1].strip()}\n" for number in numbers]
+folder = Path(sys.argv[1])
+notes = [str(path.relative_to(folder)) for path in folder.rglob("*.gcno")]
+command = ["gcov", "--json-format", "--stdout", "--branch-probabilities", *notes]
+gcov = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+if gcov.returncode != 0:
+    sys.exit(f"{gcov.stderr}gcov failed: remove {folder}, and run this again")
+
+lines: dict[str, Counter[int]] = defaultdict(Counter)
+branches: dict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
+for report in gcov.stdout.splitlines():
+    for file in json.loads(report)["files"]:
+        name = os.path.relpath(folder / file["file"])
+        if not name.startswith("libasync-"):
+            continue
+        for line in file["lines"]:
+            lines[name][line["line_number"]] += line["count"]
+            for index, branch in enumerate(line["branches"]):
+                branches[name][line["line_number"], index] += branch["count"]
+
+all_lines = [count for file in lines.values() for count in file.values()]
+all_branches = [count for file in branches.values() for count in file.values()]
 if not any(all_lines):
     sys.exit("No line was reached: did a test run?")
+
+unreached: list[str] = []
+print(f"{'File':60}{'Lines':>18}{'Branches':>18}")
+for name, counts in sorted(lines.items()):
+    print(f"{name:60}{share(list(counts.values()))}{share(list(branches[name].values()))}")
+    text = Path(name).read_text("utf-8").splitlines()
+    unreached += [f"{name}:{n}: {text[n - 1].strip()}\n" for n in sorted(counts) if not counts[n]]
 print(f"{'Total':60}{share(all_lines)}{share(all_branches)}")
-listing.write_text("".join(unreached), "utf-8")
-print(f"The {len(unreached)} lines that no test reached are in {listing}")
+(folder / "unreached.txt").write_text("".join(unreached), "utf-8")
+print(f"The {len(unreached)} lines that no test reached are in {folder}/unreached.txt")

@@ -4,7 +4,7 @@
 # an unoptimised build for this machine. Arguments go to meson test, as in --suite sweep.
 source tools/common.sh
 
-need_toolchain libcmocka-dev liburing-dev gcovr
+need_toolchain libcmocka-dev liburing-dev
 folder=build-coverage
 
 echo "Building in $folder/"
@@ -16,6 +16,5 @@ find $folder -name '*.gcda' -delete
 # The suites that are left out compile programs of their own, which are not counted.
 status=0
 run_tests $folder --quiet --no-suite misuse --no-suite checks "$@" || status=$?
-quietly gcovr -j "$(nproc)" --root . --filter 'libasync-[^/]*/' --json $folder/coverage.json $folder
-tools/coverage.py $folder/coverage.json $folder/unreached.txt
+tools/coverage.py $folder
 ((status == 0)) || die "some tests failed, so these figures may be low"

@@ -31,6 +31,40 @@ SWEEP(channel_receive) {
     EXPECT(moved == 7 && async_channel_length(&channel) == 0);
 }
 
+SWEEP(channel_receive_many) {
+    int items[2] = {0};
+    MUST(async_channel_init(&channel, storage, 1));
+    async_channel_receive_t future = async_channel_receive_many(&channel, items, 2);
+    if (!sweep(future, give_one)) MUST(async_channel_try_receive(&channel, items));
+    EXPECT(items[0] == 7 && async_channel_length(&channel) == 0);
+}
+
+/* An item that is no word has no quick path. */
+typedef struct {
+    char text[24];
+} letter_t;
+
+static ASYNC_CHANNEL(letter_t) letters;
+static letter_t letter;
+
+static void take_letter(int turn) {
+    if (turn == 0) MUST(async_channel_try_receive(&letters, &letter));
+}
+
+/* The second sender would wait for ever if a drop kept the slot that it was woken for. */
+SWEEP(channel_send_large) {
+    static letter_t room[1];
+    static const letter_t first = {"first"}, second = {"second"};
+    MUST(async_channel_init(&letters, room, 1));
+    MUST(async_channel_try_send(&letters, &letter));
+    async_channel_send_t future = async_channel_send(&letters, &first);
+    async_channel_send_t other = async_channel_send(&letters, &second);
+    bool sent = sweep(future, take_letter);
+    if (!sent) MUST(await(other));
+    take_letter(0);
+    EXPECT(strcmp(letter.text, sent ? "first" : "second") == 0);
+}
+
 typedef ASYNC_ONESHOT(int) answer_t;
 static answer_t answer;
 
