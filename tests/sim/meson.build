@@ -2,7 +2,7 @@ if 'sync' not in layers
   message('The tests of sim are skipped: they need sync too')
   subdir_done()
 endif
-suite_programs += ['network', 'planted', 'reports']
+suite_programs += ['limits', 'network', 'planted', 'reports']
 
 # The files of SWEEP()s, each sweep_NAME.c: see sweep.h. The real ones run on every back end.
 simulated_sweeps = ['core', 'net', 'sync']

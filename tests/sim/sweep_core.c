@@ -78,6 +78,27 @@ SWEEP(poll_fn) {
     sweep(future, wake_slot);
 }
 
+static async_poll_t flush_when_woken(async_flush_t *flush, async_context_t *cx) {
+    (void)flush;
+    return async_waker_slot_register(&slot, cx->waker) ? ASYNC_READY : ASYNC_PENDING;
+}
+
+static async_poll_t abandon_flush(async_flush_t *flush, async_context_t *cx) {
+    (void)flush, (void)cx;
+    async_waker_slot_remove(&slot);
+    return ASYNC_READY;
+}
+
+SWEEP(flush_through_a_reader) {
+    static const async_stream_ops_t ops = {.flush = flush_when_woken, .drop_flush = abandon_flush};
+    char buffer[1];
+    async_stream_t stream = {.ops = &ops};
+    slot = (async_waker_slot_t){0};
+    async_reader_t reader = async_reader(&stream, buffer, sizeof buffer);
+    async_flush_t future = async_flush(&reader.stream);
+    sweep(future, wake_slot);
+}
+
 SWEEP(map) {
     int calls = 0;
     async_map_t future = async_map(child(), count_call, &calls);

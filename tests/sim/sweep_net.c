@@ -97,7 +97,6 @@ SWEEP(flush) {
     connect_pair(&near, &far);
     async_flush_t future = async_flush(&near.stream);
     sweep(future, NULL);
-    count_if_cancelled(future);
     close_pair();
 }
 
