@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <libasync/internal/backend.h>
 #include <libasync/net.h>
+#include <net/if.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -26,6 +27,9 @@
 #define recvmsg(...) double_recvmsg(__VA_ARGS__)
 #define sendto(...) double_sendto(__VA_ARGS__)
 #define setsockopt(...) double_setsockopt(__VA_ARGS__)
+
+/* None of these systems has the code that is for Linux alone. */
+#undef __linux__
 
 #ifdef DOUBLE_AS_MACOS
 #define __APPLE__ 1 /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
