@@ -120,7 +120,8 @@ static inline bool sweep_future(async_future_t *future, action_t *action) {
         EXPECT(async_park_now(park) < give_up_ns);
         if (point == sweeping.point) {
             if (point > 1) record_drop(future);
-            sweeping.reached = sweeping.woken = true;
+            sweeping.reached = true;
+            sweeping.woken = true;
         }
         if (atomic_exchange(&sweeping.woken, false)) {
             advance_subject(future);

@@ -113,7 +113,8 @@ static int linger(void *data, const async_blocking_job_t *job) {
 }
 
 static void open_pool(void) {
-    has_begun = may_end = false;
+    has_begun = false;
+    may_end = false;
     calls = 0;
     MUST(async_blocking_pool_init(&pool, threads, 1));
 }
