@@ -209,8 +209,8 @@ static bool is_selected(const platform_pollfd_t *entry) {
     if (entry->fd >= FD_SETSIZE) return false;
     FD_ZERO(&reads);
     FD_ZERO(&writes);
-    if (entry->events & POLLIN) FD_SET(entry->fd, &reads);
-    if (entry->events & POLLOUT) FD_SET(entry->fd, &writes);
+    if (entry->events & POLLIN) FD_SET((unsigned)entry->fd, &reads);
+    if (entry->events & POLLOUT) FD_SET((unsigned)entry->fd, &writes);
     return select(entry->fd + 1, &reads, &writes, NULL, &(struct timeval){0}) > 0;
 }
 
