@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The close of a stream, which passes down through its layers. */
+/* The close of a stream, which passes down through its layers, and of several things in turn. */
 #include <libasync/stream.h>
 
 static async_poll_t close_poll(async_close_t *self, async_context_t *cx) {
@@ -28,4 +28,34 @@ async_poll_t async_close_inner(async_close_t *close, async_stream_t *inner, asyn
     close->stream = inner;
     close->release_ = (async__release_t){.outcome = first_error};
     return close_poll(close, cx);
+}
+
+/* `step` counts the closes that have begun. */
+static async_poll_t all_poll(async__close_all_t *self, async_context_t *cx) {
+    for (;;) {
+        async_future_t *current = &self->current.future;
+        if (current->ops) {
+            if ((self->dropped ? async_future_drop : async_future_poll)(current, cx) ==
+                ASYNC_PENDING)
+                return ASYNC_PENDING;
+            if (!self->first_error) self->first_error = current->error;
+        }
+        const async__closing_t *next = &self->things[self->future.step];
+        if (self->future.step++ == ASYNC__MOST_CLOSED || !next->close)
+            return async_future_finish(&self->future, self->first_error);
+        self->current = next->close(next->thing);
+    }
+}
+
+static async_poll_t all_drop(async__close_all_t *self, async_context_t *cx) {
+    self->dropped = true;
+    return all_poll(self, cx);
+}
+
+ASYNC_LEAF(async__close_all_t, all_poll, all_drop);
+
+async__close_all_t async__close_all(const async__closing_t *things, bool dropped) {
+    async__close_all_t all = ASYNC_NEW(async__close_all_t, .dropped = dropped);
+    __builtin_memcpy(all.things, things, sizeof all.things);
+    return all;
 }

@@ -37,6 +37,13 @@ static const char *const descriptions[] = {
     [-ASYNC_ENOTCONN] = "not connected",
     [-ASYNC_EUNREACHABLE] = "host or network unreachable",
     [-ASYNC_ENOTFOUND] = "name not found",
+    [-ASYNC_ELAGGED] = "fell behind, and missed values",
+    [-ASYNC_ENOENT] = "no such file or directory",
+    [-ASYNC_EEXIST] = "the file exists",
+    [-ASYNC_EISDIR] = "is a directory",
+    [-ASYNC_ENOTDIR] = "not a directory",
+    [-ASYNC_ENOTEMPTY] = "the directory is not empty",
+    [-ASYNC_ENOSPC] = "no space left on the disk",
 };
 
 int async_error_os_number(int error) {
@@ -55,3 +62,5 @@ const char *async_strerror(int error) {
         return "unknown error";
     return descriptions[-error];
 }
+
+const char *async_version(void) { return ASYNC_VERSION; }

@@ -2,7 +2,8 @@
 #include <libasync/futures.h>
 
 static void require_apart(const async_future_t *a, const async_future_t *b) {
-    if (a == b) ASYNC_PANIC("two arms share an address: take them out of the union");
+    if (a == b)
+        ASYNC_PANIC("two arms share an address: take them out of the union, or use two slots");
 }
 
 async_futures_t async_futures2(async_future_t *a, async_future_t *b) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The reader, and reading up to a delimiter.
+/* The reader, and the two futures that fill it. A fill is a read-until with no delimiter.
  *
  * One read at a time owns the buffer, by holding `searched_` at IN_USE. Otherwise that says how
  * many buffered positions do not start with `searched_for_`, the last delimiter. So a read-until
@@ -19,6 +19,11 @@ static uintptr_t acquire(async_reader_t *reader) {
 
 static void release(async_reader_t *reader, uintptr_t searched) {
     async__store(&reader->searched_, searched, RELEASE);
+}
+
+static void consume_and_release(async_reader_t *reader, size_t size, uintptr_t searched) {
+    reader->start_ += size;
+    release(reader, searched > size ? searched - size : 0);
 }
 
 static async_slice_t buffered(const async_reader_t *reader) {
@@ -48,8 +53,7 @@ static async_poll_t reader_read(async_read_t *read, async_context_t *cx) {
     }
     read->out = bytes.size < read->size ? bytes.size : read->size;
     __builtin_memmove(read->buffer, bytes.data, read->out);
-    reader->start_ += read->out;
-    release(reader, searched > read->out ? searched - read->out : 0);
+    consume_and_release(reader, read->out, searched);
     return ASYNC_READY;
 }
 
@@ -69,12 +73,34 @@ static async_poll_t reader_close(async_close_t *close, async_context_t *cx) {
     return async_close_inner(close, reader_of(close->stream)->inner_, cx);
 }
 
+static async_poll_t reader_hangup(async_hangup_t *hangup, async_context_t *cx) {
+    return forward(&hangup->future, &hangup->stream, cx);
+}
+
+static void require_idle(const async_reader_t *reader) {
+    if (async__load(&reader->searched_, ACQUIRE) == IN_USE)
+        ASYNC_PANIC("this reader is being read: await or drop that future first");
+}
+
+async_slice_t async_reader_buffered(const async_reader_t *reader) {
+    require_idle(reader);
+    return buffered(reader);
+}
+
+void async_reader_consume(async_reader_t *reader, size_t size) {
+    if (size > async_reader_buffered(reader).size)
+        ASYNC_PANIC("consumed more than is buffered: await async_reader_fill first");
+    consume_and_release(reader, size, async__load(&reader->searched_, RELAXED));
+}
+
 async_reader_t async_reader(async_stream_t *inner, void *buffer, size_t size) {
+    static const async_stream_more_ops_t more = {.hangup = reader_hangup};
     static const async_stream_ops_t ops = {.read = reader_read,
                                            .write = reader_write,
                                            .flush = reader_flush,
                                            .shutdown = reader_shutdown,
-                                           .close = reader_close};
+                                           .close = reader_close,
+                                           .more = &more};
     return (async_reader_t){
         .stream = {&ops}, .inner_ = inner, .buffer_ = buffer, .capacity_ = size};
 }
@@ -103,7 +129,7 @@ static bool until_acquire(async_read_until_t *self) {
     if (self->future.step == UNTIL_OWNS_BUFFER) return true;
     uintptr_t searched = acquire(self->reader_);
     if (searched == IN_USE) return false;
-    uintptr_t key = key_of(self->delimiter_);
+    uintptr_t key = self->delimiter_ ? key_of(self->delimiter_) : self->reader_->searched_for_;
     self->future.step = UNTIL_OWNS_BUFFER;
     self->searched_ = key && key == self->reader_->searched_for_ ? searched : 0;
     self->reader_->searched_for_ = key;
@@ -126,7 +152,7 @@ static bool until_find(async_read_until_t *self) {
     return false;
 }
 
-static async_poll_t until_fail(async_read_until_t *self, int error) {
+static async_poll_t until_end(async_read_until_t *self, int error) {
     if (until_acquire(self)) {
         self->out = buffered(self->reader_);
         release(self->reader_, self->searched_);
@@ -151,32 +177,52 @@ static bool until_is_reading(const async_read_until_t *self) {
 
 static async_poll_t until_poll(async_read_until_t *self, async_context_t *cx) {
     async_reader_t *reader = self->reader_;
-    if (!*self->delimiter_) return until_fail(self, ASYNC_EINVAL);
+    if (self->delimiter_ && !*self->delimiter_) return until_end(self, ASYNC_EINVAL);
     if (!until_is_reading(self) && !async_context_spend(cx)) return ASYNC_PENDING;
     if (!until_acquire(self)) return async_future_finish(&self->future, ASYNC_EBUSY);
     for (;;) {
         if (!until_is_reading(self)) {
-            if (until_find(self)) return ASYNC_READY;
+            if (self->delimiter_ && until_find(self)) return ASYNC_READY;
             if (reader->end_ - reader->start_ == reader->capacity_)
-                return until_fail(self, ASYNC_EMSGSIZE);
+                return until_end(self, ASYNC_EMSGSIZE);
             until_start_read(self);
         }
         if (async_future_poll(&self->read_.future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
-        if (self->read_.error) return until_fail(self, self->read_.error);
-        if (self->read_.out == 0) return until_fail(self, ASYNC_EEOF);
+        if (self->read_.error) return until_end(self, self->read_.error);
+        if (self->read_.out == 0) return until_end(self, ASYNC_EEOF);
         reader->end_ += self->read_.out;
+        if (!self->delimiter_) return until_end(self, 0);
     }
 }
 
 static async_poll_t until_drop(async_read_until_t *self, async_context_t *cx) {
-    if (!until_is_reading(self)) return until_fail(self, ASYNC_ECANCELED);
+    if (!until_is_reading(self)) return until_end(self, ASYNC_ECANCELED);
     if (async_future_drop(&self->read_.future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
     if (!self->read_.error) self->reader_->end_ += self->read_.out;
-    return until_fail(self, self->read_.error ? self->read_.error : ASYNC_ECANCELED);
+    return until_end(self, self->read_.error ? self->read_.error : ASYNC_ECANCELED);
 }
 
 ASYNC_LEAF(async_read_until_t, until_poll, until_drop);
 
 async_read_until_t async_read_until(async_reader_t *reader, const char *delimiter) {
     return ASYNC_NEW(async_read_until_t, .reader_ = reader, .delimiter_ = delimiter);
+}
+
+static async_poll_t fill_end(async_reader_fill_t *self) {
+    self->out = self->until_.out;
+    return async_future_finish(&self->future, self->until_.error);
+}
+
+static async_poll_t fill_poll(async_reader_fill_t *self, async_context_t *cx) {
+    return until_poll(&self->until_, cx) == ASYNC_READY ? fill_end(self) : ASYNC_PENDING;
+}
+
+static async_poll_t fill_drop(async_reader_fill_t *self, async_context_t *cx) {
+    return until_drop(&self->until_, cx) == ASYNC_READY ? fill_end(self) : ASYNC_PENDING;
+}
+
+ASYNC_LEAF(async_reader_fill_t, fill_poll, fill_drop);
+
+async_reader_fill_t async_reader_fill(async_reader_t *reader) {
+    return ASYNC_NEW(async_reader_fill_t, .until_ = async_read_until(reader, NULL));
 }

@@ -121,3 +121,22 @@ ASYNC_LEAF(async_shutdown_t, shutdown_poll, shutdown_drop);
 async_shutdown_t async_shutdown(async_stream_t *stream) {
     return ASYNC_NEW(async_shutdown_t, .stream = stream);
 }
+
+static async_poll_t hangup_poll(async_hangup_t *self, async_context_t *cx) {
+    if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);
+    const async_stream_more_ops_t *more = self->stream->ops->more;
+    if (!more || !more->hangup) return async_future_finish(&self->future, ASYNC_ENOTSUP);
+    self->future.step = POLLED;
+    return more->hangup(self, cx);
+}
+
+static async_poll_t hangup_drop(async_hangup_t *self, async_context_t *cx) {
+    if (self->future.step == UNPOLLED || !self->stream->ops->more->drop_hangup) return ASYNC_READY;
+    return self->stream->ops->more->drop_hangup(self, cx);
+}
+
+ASYNC_LEAF(async_hangup_t, hangup_poll, hangup_drop);
+
+async_hangup_t async_hangup(async_stream_t *stream) {
+    return ASYNC_NEW(async_hangup_t, .stream = stream);
+}

@@ -42,8 +42,6 @@ async_poll_t async__socket_end(async__socket_t *socket, async__side_t *side, asy
 int async__socket_release(async__socket_t *socket, async__release_t *release, bool keep_open,
                           async_context_t *cx);
 
-async_close_t async__socket_close(async__socket_t *socket);
-
 /* Makes a socket on the reactor's network, or leaves it closed. The options may be NULL. */
 int async__socket_create(async__socket_t *socket, async_reactor_t *reactor,
                          async__endpoint_t endpoint);

@@ -102,6 +102,6 @@ static async_poll_t close_poll(async_close_t *self, async_context_t *cx) {
 
 ASYNC_LEAF(async_close_t, close_poll, close_poll);
 
-async_close_t async__socket_close(async__socket_t *socket) {
+async_close_t async__socket_close(void *socket) {
     return ASYNC_NEW(async_close_t, .socket_ = socket);
 }

@@ -1,4 +1,4 @@
-suite_programs += ['adapters', 'coro', 'coro_drop', 'coro_forms', 'durations', 'future', 'join', 'join_large',
+suite_programs += ['adapters', 'any', 'coro', 'coro_drop', 'coro_forms', 'durations', 'future', 'join', 'join_large',
   'reader', 'select', 'stream', 'wait', 'wait_freed', 'waker']
 
 # A coroutine in a translation unit of its own, for `coro_forms`.

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The reader, over a stream that the test feeds by hand. */
-#include "test.h"
+#include "panic.h"
 #include <string.h>
 
 static const char *incoming;
@@ -88,11 +88,56 @@ TEST(another_delimiter_or_a_read_moves_the_search_back) {
     assert_message("--boundary-1", "a--boundary-1");
 }
 
+TEST(a_parser_sees_consumes_and_awaits_more) {
+    start("3:ab");
+    assert_int_equal(async_reader_buffered(&reader).size, 0);
+    async_reader_fill_t fill = async_reader_fill(&reader);
+    assert_ready(fill, &cx, 0);
+    assert_int_equal(fill.out.size, 4);
+    async_reader_consume(&reader, 2);
+
+    fill = async_reader_fill(&reader);
+    assert_pending(fill, &cx);
+    assert_dropped(fill, &cx, ASYNC_ECANCELED);
+    fill = async_reader_fill(&reader);
+    assert_pending(fill, &cx);
+    incoming = "c\n";
+    assert_ready(fill, &cx, 0);
+    assert_int_equal(fill.out.size, 4);
+    assert_memory_equal(fill.out.data, "abc\n", 4);
+    async_reader_consume(&reader, 1);
+    assert_message("\n", "bc\n");
+}
+
+TEST(a_full_reader_cannot_be_filled_and_keeps_its_bytes) {
+    start("0123456789");
+    reader = async_reader(&source, buffer, 4);
+    async_reader_fill_t fill = async_reader_fill(&reader);
+    assert_ready(fill, &cx, 0);
+    fill = async_reader_fill(&reader);
+    assert_ready(fill, &cx, ASYNC_EMSGSIZE);
+    assert_int_equal(fill.out.size, 4);
+    assert_memory_equal(async_reader_buffered(&reader).data, "0123", 4);
+}
+
+TEST(consuming_what_is_not_there_or_during_a_read_panics) {
+    start("");
+    assert_panics("async_reader_fill first", async_reader_consume(&reader, 1));
+    static async_reader_fill_t fill;
+    fill = async_reader_fill(&reader);
+    assert_pending(fill, &cx);
+    assert_panics("being read", async_reader_consume(&reader, 0));
+    assert_dropped(fill, &cx, ASYNC_ECANCELED);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_second_read_is_refused_while_a_read_until_waits),
         cmocka_unit_test(a_restarted_search_goes_on_where_it_was),
         cmocka_unit_test(another_delimiter_or_a_read_moves_the_search_back),
+        cmocka_unit_test(a_parser_sees_consumes_and_awaits_more),
+        cmocka_unit_test(a_full_reader_cannot_be_filled_and_keeps_its_bytes),
+        cmocka_unit_test(consuming_what_is_not_there_or_during_a_read_panics),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -17,6 +17,7 @@ typedef struct {
     ASYNC_CORO(int);
     int number;
     fetch_t a, b;
+    async_any_t op;
     async_yield_t yield;
     async_select_t race;
     async_task_t task;

@@ -34,6 +34,12 @@
     ASYNC__FRAME(1);     \
     type out
 
+/** ASYNC_CORO() for a result that its owner must release: see ASYNC_FUTURE_OWNED(). */
+#define ASYNC_CORO_OWNED(type)       \
+    ASYNC__HEADER_OF(1, 1);          \
+    async_future_t *async__awaiting; \
+    type out
+
 /** The first members of a coroutine with no result. Only this kind may fall off its end. */
 #define ASYNC_CORO_VOID ASYNC__FRAME(0)
 
@@ -140,11 +146,12 @@ async__dispatch:                                                    \
         ASYNC_TRY((ASYNC__FIRST(__VA_ARGS__)).error); \
     } while (0)
 
-/** `AWAIT_INTO(variable, slot, future)`: ASYNC_AWAIT_TRY(), then `variable = slot.out`. */
-#define ASYNC_AWAIT_INTO(variable, ...)               \
-    do {                                              \
-        ASYNC_AWAIT_TRY(__VA_ARGS__);                 \
-        (variable) = (ASYNC__FIRST(__VA_ARGS__)).out; \
+/** `AWAIT_INTO(variable, slot, future)`: ASYNC_AWAIT_TRY(), then `variable = slot.out`. From an
+ * async_any_t, the two must be of one type. */
+#define ASYNC_AWAIT_INTO(variable, ...)     \
+    do {                                    \
+        ASYNC_AWAIT_TRY(__VA_ARGS__);       \
+        ASYNC__TAKE(variable, __VA_ARGS__); \
     } while (0)
 
 /** Drops the future in `slot`, which may be zeroed or finished, and waits for the drop to end. */

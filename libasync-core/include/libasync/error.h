@@ -46,7 +46,14 @@ typedef enum async_error_t {
     ASYNC_EPIPE = -29,         /**< Writing to a stream that is shut for writing. */
     ASYNC_ENOTCONN = -30,      /**< The socket is not connected. */
     ASYNC_EUNREACHABLE = -31,  /**< There is no route to the host or network. */
-    ASYNC_ENOTFOUND = -32      /**< The name does not exist. */
+    ASYNC_ENOTFOUND = -32,     /**< The name does not exist. */
+    ASYNC_ELAGGED = -33,       /**< A receiver fell behind, and has missed values. */
+    ASYNC_ENOENT = -34,        /**< There is no such file or directory. */
+    ASYNC_EEXIST = -35,        /**< The file exists already. */
+    ASYNC_EISDIR = -36,        /**< It is a directory. */
+    ASYNC_ENOTDIR = -37,       /**< It is not a directory. */
+    ASYNC_ENOTEMPTY = -38,     /**< The directory is not empty. */
+    ASYNC_ENOSPC = -39         /**< The disk is full. */
 } async_error_t;
 
 /** The code for a system error (`errno`, or a Windows code) that has no name above. */
@@ -54,11 +61,24 @@ typedef enum async_error_t {
 /** The user's own codes, for `number` from 0 to 1,000,000,000. */
 #define ASYNC_EUSER(number) (-1000000 - (number))
 
+/** @cond PRIVATE */
+/* On Windows the system's numbers are not those of `errno`, which therefore start here. */
+#ifdef _WIN32
+#define ASYNC__ERRNO_BASE 900000
+#else
+#define ASYNC__ERRNO_BASE 0
+#endif
+/** @endcond */
+
 /** A constant description of any code. Callable from anywhere. */
 ASYNC__API const char *async_strerror(int error);
 
 /** The system's number inside an ASYNC_EOS() code, or 0 for any other. Callable from anywhere. */
 ASYNC__API int async_error_os_number(int error);
+
+/** The release of the library that is running, in the form of ASYNC_VERSION. Callable from
+ * anywhere. */
+ASYNC__API const char *async_version(void);
 
 /** Told of a bug, with its remedy. The program stops if the hook returns. */
 typedef void async_panic_hook_t(const char *file, int line, const char *message);

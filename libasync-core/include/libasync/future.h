@@ -58,8 +58,10 @@ struct async_future_t {
 /** @cond PRIVATE */
 #define ASYNC__STEP_DONE UINT32_MAX
 
-/* The union lets `slot.error` name the header's member. The array's size says if `out` follows. */
-#define ASYNC__HEADER(has_out)            \
+/* The union lets `slot.error` name the header's member. The arrays' sizes say whether `out`
+ * follows, and whether a success leaves something to release. */
+#define ASYNC__HEADER(has_out) ASYNC__HEADER_OF(has_out, 0)
+#define ASYNC__HEADER_OF(has_out, owned)  \
     ASYNC__EXTENSION union {              \
         async_future_t future;            \
         ASYNC__EXTENSION struct {         \
@@ -67,6 +69,7 @@ struct async_future_t {
             int error;                    \
         };                                \
         char async__shape[1 + (has_out)]; \
+        char async__owned[1 + (owned)];   \
     }
 
 /* The member is nothing, a pointer to a future, an async_futures_t, or a pointer to a task. */
@@ -119,6 +122,14 @@ static ASYNC__INLINE async_poll_t async__future_end(async_future_t *future, int 
 /** The first members of a future that yields a `type`: `future`, `error` and `out`. */
 #define ASYNC_FUTURE(type) \
     ASYNC__HEADER(1);      \
+    type out
+
+/**
+ * ASYNC_FUTURE() for a result that its owner must release, such as a connection or a guard. It is
+ * refused by async_any_t, where a success that came during a drop could not be found.
+ */
+#define ASYNC_FUTURE_OWNED(type) \
+    ASYNC__HEADER_OF(1, 1);      \
     type out
 
 /** The first members of a future with no result: `future` and `error`. */

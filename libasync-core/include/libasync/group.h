@@ -58,7 +58,7 @@ ASYNC__API size_t async_group_length(async_group_t *group);
 
 /** `out` is a child that has finished. */
 typedef struct async_group_next_t {
-    ASYNC_FUTURE(async_task_t *);
+    ASYNC_FUTURE_OWNED(async_task_t *);
     async_group_t *group_;
     async_waiter_t waiter_;
 } async_group_next_t;

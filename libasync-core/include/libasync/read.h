@@ -65,6 +65,31 @@ typedef struct async_read_until_t {
 ASYNC__API ASYNC__MUST_USE async_read_until_t async_read_until(async_reader_t *reader,
                                                                const char *delimiter);
 
+/**
+ * The bytes that `reader` holds, valid until it is next read or filled. This and
+ * async_reader_consume() are for its one reader, between reads; during one they panic.
+ */
+ASYNC__API async_slice_t async_reader_buffered(const async_reader_t *reader);
+
+/** Discards the first `size` buffered bytes, which stay valid as long. More than there are panics.
+ */
+ASYNC__API void async_reader_consume(async_reader_t *reader, size_t size);
+
+/** `out` is what async_reader_buffered() would give. */
+typedef struct async_reader_fill_t {
+    ASYNC_FUTURE(async_slice_t);
+    async_read_until_t until_;
+} async_reader_fill_t;
+
+/**
+ * Waits until at least one more byte is buffered, for a parser that has too few. It may move those
+ * that are there. It fails with ASYNC_EMSGSIZE if the buffer is full, and with ASYNC_EEOF at the
+ * end of the stream.
+ *
+ * Dropped: has consumed nothing.
+ */
+ASYNC__API ASYNC__MUST_USE async_reader_fill_t async_reader_fill(async_reader_t *reader);
+
 ASYNC__END_DECLS
 
 #endif

@@ -40,7 +40,7 @@ ASYNC__API int async_slab_init(async_slab_t *slab, void *storage, size_t slot_si
 
 /** `out` is a slot. */
 typedef struct async_slab_acquire_t {
-    ASYNC_FUTURE(void *);
+    ASYNC_FUTURE_OWNED(void *);
     async_slab_t *slab_;
     async_waiter_t waiter_;
 } async_slab_acquire_t;

@@ -96,6 +96,27 @@ typedef struct async_shutdown_t {
  */
 ASYNC__API ASYNC__MUST_USE async_shutdown_t async_shutdown(async_stream_t *stream);
 
+/** See async_hangup(). */
+typedef struct async_hangup_t {
+    ASYNC_FUTURE_VOID;
+    async_stream_t *stream; /**< What to watch. */
+} async_hangup_t;
+
+/**
+ * Ready, with no error, once the peer has closed, half-closed or reset the stream, even if bytes
+ * are still there to be read. It counts as the stream's reader, but consumes nothing. A stream that
+ * cannot tell fails with ASYNC_ENOTSUP. Dropped: has changed nothing.
+ */
+ASYNC__API ASYNC__MUST_USE async_hangup_t async_hangup(async_stream_t *stream);
+
+/** The rarer things that a stream implements. Any may be NULL. */
+typedef struct async_stream_more_ops_t {
+    async_poll_t (*hangup)(async_hangup_t *hangup, async_context_t *cx); /**< Polls a hang-up. */
+    /** Drops a hang-up that was Pending. */
+    async_poll_t (*drop_hangup)(async_hangup_t *hangup, async_context_t *cx);
+    ASYNC__SPARE(10)
+} async_stream_more_ops_t;
+
 /**
  * What a stream implements. Each is the poll of the future that it is given, and sets that future's
  * `out` and `error` as a leaf would. Sizes are never 0. A stream that can be Ready without end
@@ -118,7 +139,7 @@ typedef struct async_stream_ops_t {
     async_poll_t (*drop_flush)(async_flush_t *flush, async_context_t *cx);
     /** Polls a close, and its drop too. NULL if there is nothing to close. */
     async_poll_t (*close)(async_close_t *close, async_context_t *cx);
-    ASYNC__SPARE(1)
+    const async_stream_more_ops_t *more; /**< The rest, or NULL. */
 } async_stream_ops_t;
 
 ASYNC__END_DECLS

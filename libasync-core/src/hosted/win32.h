@@ -3,6 +3,7 @@
 #ifndef LIBASYNC_HOSTED_WIN32_H
 #define LIBASYNC_HOSTED_WIN32_H
 
+#include <string.h>
 #include <windows.h>
 
 static void yield_thread(void) { SwitchToThread(); }
@@ -29,6 +30,8 @@ static void fetch_description(description_t *description, int number) {
 static const char *describe_os_error(int number) {
     static SRWLOCK lock = SRWLOCK_INIT;
     static description_t kept[64];
+    if (number > ASYNC__ERRNO_BASE && number < ASYNC__ERRNO_BASE + 1000)
+        return strerror(number - ASYNC__ERRNO_BASE);
     const char *text = NULL;
     AcquireSRWLockExclusive(&lock);
     size_t i = 0, count = sizeof kept / sizeof *kept;

@@ -10,6 +10,7 @@
 #ifndef LIBASYNC_HOST_H
 #define LIBASYNC_HOST_H
 
+#include <libasync/errno.h>
 #include <libasync/foreign.h>
 #include <libasync/host_park.h>
 #include <libasync/time.h>

@@ -36,7 +36,7 @@ ASYNC__API ASYNC__MUST_USE int async_pipe_adopt(async_pipe_t *pipe, async_fd_t f
 /** As async_tcp_descriptor(). */
 ASYNC__API async_fd_t async_pipe_descriptor(const async_pipe_t *pipe);
 
-/** See async_close_t. */
+/** Prefer async_close(), which is the same. */
 ASYNC__API ASYNC__MUST_USE async_close_t async_pipe_close(async_pipe_t *pipe);
 
 ASYNC__END_DECLS

@@ -99,7 +99,7 @@ ASYNC__API ASYNC__MUST_USE async_resolve_t async_resolve(async_resolver_t *resol
 
 /** `out` is the new connection, which its owner must close. It is zeroed unless this succeeded. */
 typedef struct async_tcp_connect_host_t {
-    ASYNC_FUTURE(async_tcp_t);
+    ASYNC_FUTURE_OWNED(async_tcp_t);
     async_socket_options_t options_;
     async_resolve_t resolve_;
     async_tcp_connect_t connect_;

@@ -81,7 +81,7 @@ typedef struct async_signal_close_t {
     async__release_t release_;
 } async_signal_close_t;
 
-/** Ends the subscription. In every other way, and when dropped, it is like async_close_t. */
+/** Ends the subscription. Prefer async_close(), which does the same. */
 ASYNC__API ASYNC__MUST_USE async_signal_close_t async_signal_close(async_signal_t *signal);
 
 ASYNC__END_DECLS

@@ -8,7 +8,7 @@
 #ifndef LIBASYNC_SOCKET_H
 #define LIBASYNC_SOCKET_H
 
-#include <libasync/close.h>
+#include <libasync/internal/closable.h>
 #include <libasync/internal/socket_state.h>
 
 ASYNC__BEGIN_DECLS

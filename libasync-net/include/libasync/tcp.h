@@ -49,12 +49,12 @@ ASYNC__API async_fd_t async_tcp_listener_descriptor(const async_tcp_listener_t *
 /** Stores the address that `listener` is bound to. Returns 0 or an error. */
 ASYNC__API int async_tcp_listener_address(async_tcp_listener_t *listener, async_address_t *address);
 
-/** See async_close_t. */
+/** Prefer async_close(), which is the same. */
 ASYNC__API ASYNC__MUST_USE async_close_t async_tcp_listener_close(async_tcp_listener_t *listener);
 
 /** `out` is the new connection, which its owner must close. It is zeroed unless this succeeded. */
 typedef struct async_tcp_accept_t {
-    ASYNC_FUTURE(async_tcp_t);
+    ASYNC_FUTURE_OWNED(async_tcp_t);
     async_tcp_listener_t *listener_;
 } async_tcp_accept_t;
 
@@ -69,7 +69,7 @@ ASYNC__API ASYNC__MUST_USE async_tcp_accept_t async_tcp_accept(async_tcp_listene
 
 /** `out` is the new connection, which its owner must close. It is closed unless this succeeded. */
 typedef struct async_tcp_connect_t {
-    ASYNC_FUTURE(async_tcp_t);
+    ASYNC_FUTURE_OWNED(async_tcp_t);
     async_address_t address_;
     async_socket_options_t options_;
     async__release_t release_;
@@ -109,7 +109,7 @@ ASYNC__API int async_tcp_local_address(async_tcp_t *tcp, async_address_t *addres
  */
 ASYNC__API int async_tcp_peer_address(async_tcp_t *tcp, async_address_t *address);
 
-/** See async_close_t. */
+/** Prefer async_close(), which is the same. */
 ASYNC__API ASYNC__MUST_USE async_close_t async_tcp_close(async_tcp_t *tcp);
 
 ASYNC__END_DECLS

@@ -84,7 +84,7 @@ typedef struct async_udp_receive_t {
 ASYNC__API ASYNC__MUST_USE async_udp_receive_t async_udp_receive(async_udp_t *udp, void *buffer,
                                                                  size_t size);
 
-/** See async_close_t. */
+/** Prefer async_close(), which is the same. */
 ASYNC__API ASYNC__MUST_USE async_close_t async_udp_close(async_udp_t *udp);
 
 ASYNC__END_DECLS

@@ -38,12 +38,12 @@ ASYNC__API ASYNC__MUST_USE int async_unix_listener_adopt(async_unix_listener_t *
 /** As async_tcp_descriptor(). */
 ASYNC__API async_fd_t async_unix_listener_descriptor(const async_unix_listener_t *listener);
 
-/** See async_close_t. */
+/** Prefer async_close(), which is the same. */
 ASYNC__API ASYNC__MUST_USE async_close_t async_unix_listener_close(async_unix_listener_t *listener);
 
 /** `out` is the new connection, which its owner must close. It is zeroed unless this succeeded. */
 typedef struct async_unix_accept_t {
-    ASYNC_FUTURE(async_unix_t);
+    ASYNC_FUTURE_OWNED(async_unix_t);
     async_unix_listener_t *listener_;
 } async_unix_accept_t;
 
@@ -52,7 +52,7 @@ ASYNC__API ASYNC__MUST_USE async_unix_accept_t async_unix_accept(async_unix_list
 
 /** `out` is the new connection, which its owner must close. It is closed unless this succeeded. */
 typedef struct async_unix_connect_t {
-    ASYNC_FUTURE(async_unix_t);
+    ASYNC_FUTURE_OWNED(async_unix_t);
     const char *path_;
     async__release_t release_;
 } async_unix_connect_t;
@@ -79,7 +79,7 @@ ASYNC__API ASYNC__MUST_USE async_unix_t async_unix_take(async_unix_t *connection
 /** As async_tcp_descriptor(). */
 ASYNC__API async_fd_t async_unix_descriptor(const async_unix_t *connection);
 
-/** See async_close_t. */
+/** Prefer async_close(), which is the same. */
 ASYNC__API ASYNC__MUST_USE async_close_t async_unix_close(async_unix_t *connection);
 
 ASYNC__END_DECLS

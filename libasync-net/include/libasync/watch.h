@@ -43,7 +43,7 @@ ASYNC__API ASYNC__MUST_USE async_watch_wait_t async_watch_readable(async_watch_t
 /** As async_watch_readable(), for a write. */
 ASYNC__API ASYNC__MUST_USE async_watch_wait_t async_watch_writable(async_watch_t *watch);
 
-/** See async_close_t. It leaves the owner's descriptor open. */
+/** Prefer async_close(), which is the same. It leaves the owner's descriptor open. */
 ASYNC__API ASYNC__MUST_USE async_close_t async_watch_close(async_watch_t *watch);
 
 ASYNC__END_DECLS

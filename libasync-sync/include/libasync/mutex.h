@@ -34,7 +34,7 @@ typedef struct async_mutex_guard_t {
 
 /** `out` is the guard, which is zero until the lock is taken. */
 typedef struct async_mutex_lock_t {
-    ASYNC_FUTURE(async_mutex_guard_t);
+    ASYNC_FUTURE_OWNED(async_mutex_guard_t);
     async_mutex_t *mutex_;
     async_waiter_t waiter_;
 } async_mutex_lock_t;

@@ -34,7 +34,7 @@ typedef struct async_rwlock_guard_t {
 
 /** `out` is the guard, which is zero until the lock is taken. */
 typedef struct async_rwlock_read_t {
-    ASYNC_FUTURE(async_rwlock_guard_t);
+    ASYNC_FUTURE_OWNED(async_rwlock_guard_t);
     async__permit_request_t request_;
 } async_rwlock_read_t;
 
@@ -43,7 +43,7 @@ ASYNC__API ASYNC__MUST_USE async_rwlock_read_t async_rwlock_read(async_rwlock_t 
 
 /** `out` is the guard, which is zero until the lock is taken. */
 typedef struct async_rwlock_write_t {
-    ASYNC_FUTURE(async_rwlock_guard_t);
+    ASYNC_FUTURE_OWNED(async_rwlock_guard_t);
     async__permit_request_t request_;
 } async_rwlock_write_t;
 

@@ -53,7 +53,7 @@ typedef struct async__permit_request_t {
 
 /** See async_semaphore_acquire(). */
 typedef struct async_semaphore_acquire_t {
-    ASYNC_FUTURE_VOID;
+    ASYNC__HEADER_OF(0, 1);
     async__permit_request_t request_;
 } async_semaphore_acquire_t;
 

@@ -48,14 +48,23 @@ ASYNC__API ASYNC__MUST_USE async_timeout_t async_timeout_until(int64_t deadline_
 #define ASYNC_AWAIT_TRY_WITHIN(timer, duration_ns, ...) \
     ASYNC_AWAIT_TRY(timer, ASYNC__WITHIN(duration_ns, __VA_ARGS__))
 
+/** `AWAIT_INTO_WITHIN(variable, timer, duration_ns, slot, future)`: ASYNC_AWAIT_INTO() with a
+ * limit. */
+#define ASYNC_AWAIT_INTO_WITHIN(variable, timer, duration_ns, ...) \
+    do {                                                           \
+        ASYNC_AWAIT_TRY_WITHIN(timer, duration_ns, __VA_ARGS__);   \
+        ASYNC__TAKE(variable, __VA_ARGS__);                        \
+    } while (0)
+
 /** @cond PRIVATE */
 #define ASYNC__WITHIN(duration_ns, ...) \
     (ASYNC__FILL(__VA_ARGS__), async_timeout(duration_ns, &(ASYNC__FIRST(__VA_ARGS__)).future))
 /** @endcond */
 
 #ifndef ASYNC_NO_SHORT_NAMES
-#define AWAIT_WITHIN ASYNC_AWAIT_WITHIN         /**< Short for ASYNC_AWAIT_WITHIN(). */
-#define AWAIT_TRY_WITHIN ASYNC_AWAIT_TRY_WITHIN /**< Short for ASYNC_AWAIT_TRY_WITHIN(). */
+#define AWAIT_WITHIN ASYNC_AWAIT_WITHIN           /**< Short for ASYNC_AWAIT_WITHIN(). */
+#define AWAIT_TRY_WITHIN ASYNC_AWAIT_TRY_WITHIN   /**< Short for ASYNC_AWAIT_TRY_WITHIN(). */
+#define AWAIT_INTO_WITHIN ASYNC_AWAIT_INTO_WITHIN /**< Short for ASYNC_AWAIT_INTO_WITHIN(). */
 #endif
 
 ASYNC__END_DECLS

@@ -7,7 +7,7 @@
 #ifndef LIBASYNC_INTERNAL_CORO_H
 #define LIBASYNC_INTERNAL_CORO_H
 
-#include <libasync/future.h>
+#include <libasync/any.h>
 
 ASYNC__BEGIN_DECLS
 
@@ -121,8 +121,29 @@ ASYNC__API async_poll_t async__frame_drop(async_future_t *future, async_context_
     ASYNC__NINTH(__VA_ARGS__, ASYNC__STORE, ASYNC__STORE, ASYNC__STORE, ASYNC__STORE, \
                  ASYNC__STORE, ASYNC__STORE, ASYNC__STORE, ASYNC__KEEP, ~)            \
     (__VA_ARGS__)
-#define ASYNC__STORE(slot, ...) ((void)((slot) = (__VA_ARGS__)))
 #define ASYNC__KEEP(slot) ((void)0)
+
+/* Copies the result of (slot) or (slot, future). An any-slot shows no type at the call site, so
+ * there a conversion is taken for a mistake. */
+#define ASYNC__TAKE(variable, ...)                                                                \
+    ASYNC__NINTH(__VA_ARGS__, ASYNC__TAKE_NEW, ASYNC__TAKE_NEW, ASYNC__TAKE_NEW, ASYNC__TAKE_NEW, \
+                 ASYNC__TAKE_NEW, ASYNC__TAKE_NEW, ASYNC__TAKE_NEW, ASYNC__TAKE_KEPT, ~)          \
+    (variable, __VA_ARGS__)
+/* clang-format off */
+#define ASYNC__TAKE_NEW(variable, slot, ...)                                                       \
+    do {                                                                                           \
+        _Static_assert(ASYNC__IF_ANY(slot, _Generic((variable), __typeof__((__VA_ARGS__).out): 1,  \
+                                                    default: 0), 1),                               \
+                       "the result is of another type: give the variable that of `out`");          \
+        (variable) = ASYNC__VIEW(slot, __VA_ARGS__).out;                                           \
+    } while (0)
+/* clang-format on */
+#define ASYNC__TAKE_KEPT(variable, slot)                                     \
+    do {                                                                     \
+        _Static_assert(ASYNC__IF_ANY(slot, 0, 1),                            \
+                       "an async_any_t has no type: read it with ASYNC_AS"); \
+        (variable) = (slot).out;                                             \
+    } while (0)
 
 /* An arm is `(slot, future)` or `(slot)`. These fill two or three, and list their headers. */
 #define ASYNC__ARM(...) (ASYNC__FILL(__VA_ARGS__), &(ASYNC__FIRST(__VA_ARGS__)).future)
