@@ -1,2 +1,2 @@
-suite_hosted_programs = ['block_on', 'threads']
+suite_hosted_programs = ['block_on', 'errno', 'threads']
 subdir('foreign')

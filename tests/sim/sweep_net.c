@@ -22,6 +22,12 @@ static void speak(int turn) {
     if (turn == 1) half_close(&far);
 }
 
+/* The near end may have gone by then. */
+static void speak_once(int turn) {
+    async_write_t write = async_write(&far.stream, "x", 1);
+    if (turn == 0) (void)at_once(write);
+}
+
 /* What is left to read must be exactly `text`. */
 static void expect_rest(async_stream_t *stream, const char *text, size_t size) {
     char rest[32];
@@ -73,6 +79,38 @@ SWEEP(read_until) {
     size_t taken = sweep(future, speak) ? 4 : 0;
     expect_spoken_after(&reader.stream, taken);
     close_pair();
+}
+
+SWEEP(reader_fill) {
+    connect_pair(&near, &far);
+    async_reader_t reader = async_reader(&near.stream, buffer, sizeof buffer);
+    async_reader_fill_t future = async_reader_fill(&reader);
+    EXPECT(!sweep(future, speak) || future.out.size > 0);
+    expect_spoken_after(&reader.stream, 0);
+    close_pair();
+}
+
+typedef struct {
+    ASYNC_CORO_VOID;
+    async_any_t op;
+} closer_t;
+
+ASYNC_FN(closer_t) {
+    ASYNC_BEGIN;
+    AWAIT_TRY(self->op, async_read(&near.stream, buffer, sizeof buffer));
+    ASYNC_FINALLY { AWAIT_CLOSE(self->op, &near, &listener); }
+    ASYNC_END;
+}
+
+SWEEP(close_several) {
+    connect_pair(&near, &far);
+    async_address_t address = async_address_loopback(ASYNC_IPV4, 0);
+    MUST(async_tcp_listen(&listener, sweep_reactor(), address, NULL));
+    closer_t future = ASYNC_NEW(closer_t);
+    sweep(future, speak_once);
+    EXPECT(async_tcp_local_address(&near, &address) == ASYNC_ECLOSED);
+    EXPECT(async_tcp_listener_address(&listener, &address) == ASYNC_ECLOSED);
+    close_and_wait(async_close(&far));
 }
 
 SWEEP(write_some) {
