@@ -128,6 +128,14 @@ int async_reactor_close(async_reactor_t *reactor) {
     return 0;
 }
 
+struct async_blocking_pool_t *async_context_blocking_pool(const async_context_t *cx) {
+    return cx->reactor ? cx->reactor->blocking_pool_ : NULL;
+}
+
+struct async_resolver_t *async_context_resolver(const async_context_t *cx) {
+    return cx->reactor ? cx->reactor->resolver_ : NULL;
+}
+
 int async__reactor_attach(async_reactor_t *reactor, async__socket_t *socket) {
     if (async__is_inherited(reactor->generation_)) return ASYNC_ESHUTDOWN;
     int error = reactor->backend_->attach(reactor, socket);

@@ -150,6 +150,7 @@ static int answer_at_once(async_resolve_t *self, async_reactor_t *reactor) {
 static int advance(async_resolve_t *self, async_context_t *cx) {
     if (self->future.step == RESOLVE_NEW) {
         if (!async_context_spend(cx)) return ASYNC_EINPROGRESS;
+        if (!self->resolver_) self->resolver_ = async_context_resolver(cx);
         int error = answer_at_once(self, cx->reactor);
         if (error != ASYNC_EINPROGRESS) return error;
         if (async__is_inherited(self->resolver_->generation_)) return ASYNC_ESHUTDOWN;

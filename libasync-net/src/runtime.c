@@ -35,6 +35,8 @@ int async_runtime_init(async_runtime_t *runtime, const async_runtime_options_t *
     runtime->pooled_ = options->worker_count > 0;
     int error = async_reactor_init(&runtime->reactor, &options->reactor);
     if (error) return error;
+    runtime->reactor.blocking_pool_ = options->blocking_pool;
+    runtime->reactor.resolver_ = options->resolver;
     if (runtime->pooled_) return start_pool(runtime, options);
     start_local(runtime);
     return 0;

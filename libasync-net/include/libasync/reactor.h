@@ -56,7 +56,10 @@ struct async_reactor_t {
     size_t socket_count_;
     async__list_t releasing_;
     uintptr_t generation_;
-    ASYNC__SPARE(7)
+    /* From the runtime's options, and constant while it is open. */
+    struct async_blocking_pool_t *blocking_pool_;
+    struct async_resolver_t *resolver_;
+    ASYNC__SPARE(5)
 };
 
 /**
@@ -77,6 +80,15 @@ ASYNC__API size_t async_reactor_socket_count(async_reactor_t *reactor);
  * again does nothing. It returns ASYNC_EBUSY, and stays open, while a socket is bound to it.
  */
 ASYNC__API int async_reactor_close(async_reactor_t *reactor);
+
+/**
+ * The blocking pool of the runtime that polls with `cx`, or NULL if it has none. There is always
+ * one under async_runtime_main(). It may be used until that runtime is closed.
+ */
+ASYNC__API struct async_blocking_pool_t *async_context_blocking_pool(const async_context_t *cx);
+
+/** The same for its resolver. */
+ASYNC__API struct async_resolver_t *async_context_resolver(const async_context_t *cx);
 
 ASYNC__END_DECLS
 

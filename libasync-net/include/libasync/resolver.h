@@ -83,8 +83,9 @@ typedef struct async_resolve_t {
 /**
  * Stores up to `capacity` addresses of `host`, in the system's order of preference, each with
  * `port`. It borrows `host` and `addresses` until it is Ready. With no slot free it waits its turn.
- * A numeric host, such as `192.0.2.1` or `::1`, needs no slot or thread, and `resolver` may be
- * NULL. When there are more addresses than room, IPv4 and IPv6 can each claim half of it.
+ * A NULL `resolver` means that of async_context_resolver(). A numeric host, such as `192.0.2.1` or
+ * `::1`, needs no resolver, slot or thread. When there are more addresses than room, IPv4 and IPv6
+ * can each claim half of it.
  *
  * It fails with ASYNC_ENOTFOUND if the name has no address, ASYNC_EAGAIN if the system could not
  * find out for now, ASYNC_ENOTSUP for a name with no resolver, and ASYNC_EINVAL for no capacity or

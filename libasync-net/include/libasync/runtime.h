@@ -2,6 +2,10 @@
 /** @file
  * The runtime: an executor, timers and a reactor in one, on the caller's thread or on a pool.
  *
+ *     return async_runtime_main(&server.future, NULL) != 0;
+ *
+ * That is all that most programs need. To keep a runtime of your own:
+ *
  *     async_runtime_t runtime;
  *     if (async_runtime_init(&runtime, NULL) != 0) return 1;
  *     int error = async_runtime_block_on(&runtime, &server.future);
@@ -30,8 +34,30 @@ typedef struct async_runtime_options_t {
     async_reactor_options_t reactor; /**< Which back end. */
     async_pool_worker_t *workers;    /**< One for each thread, borrowed until it is closed. */
     size_t worker_count; /**< How many. With 0, tasks run on the thread that runs the runtime. */
-    ASYNC__SPARE(4)
+    /** For async_context_blocking_pool(), or NULL. Close it after the runtime and the resolver. */
+    struct async_blocking_pool_t *blocking_pool;
+    /** For async_context_resolver(), or NULL. Close it after the runtime. */
+    struct async_resolver_t *resolver;
+    ASYNC__SPARE(2)
 } async_runtime_options_t;
+
+/**
+ * Opens a runtime, runs `future` to its end, aborts the tasks that are left, and closes the
+ * runtime. Returns the future's `error`, or the reactor's. `options` may be NULL. Any thread may
+ * call it, but from a task it returns ASYNC_EDEADLK and does nothing.
+ *
+ * It first opens on the null device whichever of descriptors 0 to 2 are closed, so that no socket
+ * becomes standard error. Unless `options` has its own, which stay open, it brings a blocking pool
+ * of up to 16 threads, started on demand, and a resolver for 8 look-ups at once. All this is in its
+ * stack frame, which takes less than 24 KiB.
+ *
+ * If something cannot be opened it returns that error, and `future` is dropped without a poll: its
+ * `ASYNC_FINALLY` runs on the calling thread, with timers but no reactor.
+ *
+ * The system cannot cancel a look-up, so one that is in progress delays the return, even if its
+ * future was dropped. A socket, watch or signal set that was used and is still open is a panic.
+ */
+ASYNC__API int async_runtime_main(async_future_t *future, const async_runtime_options_t *options);
 
 /** A runtime. It stays put from its initialisation until it is closed. */
 typedef struct async_runtime_t {

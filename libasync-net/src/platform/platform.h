@@ -105,6 +105,9 @@ void async__platform_pipe_close(async__socket_t *pipe);
 /* Keeps an adopted descriptor from the programs that we start, unless it is a standard one. */
 void async__platform_keep_private(async_fd_t fd);
 
+/* Opens on the null device those of descriptors 0 to 2 that are closed. Children inherit them. */
+int async__platform_open_standard_descriptors(void);
+
 /* A wake-up pipe: two descriptors, of which the first polls as readable from a send on the second
  * until it is cleared. A send is safe in a signal handler. */
 int async__wakeup_open(async_fd_t fds[2]);

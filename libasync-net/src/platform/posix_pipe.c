@@ -189,6 +189,17 @@ int async__platform_pipe_write(async__socket_t *pipe, async_write_t *write) {
     return stuck && has_hung_up(pipe) ? ASYNC_EPIPE : error;
 }
 
+/* An open takes the lowest free number. It gives a higher one only if another thread came first. */
+int async__platform_open_standard_descriptors(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) >= 0) continue;
+        int opened = open("/dev/null", O_RDWR);
+        if (opened < 0) return async__last_error();
+        if (opened > STDERR_FILENO) close(opened);
+    }
+    return 0;
+}
+
 int async__wakeup_open(async_fd_t fds[2]) { return async__platform_pipe(fds); }
 
 /* A full pipe is readable already. */

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* platform.h on Winsock. It needs Windows 10 2004, before which WSAPoll hid a failed connect. */
 #include "platform.h"
+#include <fcntl.h>
+#include <io.h>
 #include <mswsock.h>
 
 #ifndef SIO_UDP_NETRESET /* MinGW's headers may lack it */
@@ -192,3 +194,13 @@ void async__wakeup_clear(async_fd_t fd) {
 }
 
 void async__wakeup_close(const async_fd_t fds[2]) { async__platform_close(fds[0]); }
+
+/* The C library may end the program when asked about a closed descriptor, so this opens until it
+ * is given a higher one. If the device cannot be opened no socket is at risk: none has a number. */
+int async__platform_open_standard_descriptors(void) {
+    int fd;
+    do fd = _open("NUL", _O_RDWR);
+    while (fd >= 0 && fd <= 2);
+    if (fd >= 0) _close(fd);
+    return 0;
+}
