@@ -8,8 +8,11 @@ need_toolchain libcmocka-dev liburing-dev
 folder=build-coverage
 
 echo "Building in $folder/"
+mkdir -p $folder
+gcc -c -fPIC -fvisibility=hidden tools/coverage_exit.c -o $folder/exit.o
 CC=gcc configure $folder -Dbuildtype=debug -Ddefault_library=shared -Db_coverage=true \
-    -Dc_args=-fprofile-update=atomic -Dtests=enabled -Dexamples=disabled
+    -Dc_args=-fprofile-update=atomic -Dtests=enabled -Dexamples=disabled \
+    -Dc_link_args="'$PWD/$folder/exit.o' -Wl,--wrap=_exit -lgcov"
 quietly ninja -C $folder
 find $folder -name '*.gcda' -delete
 

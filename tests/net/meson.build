@@ -4,6 +4,11 @@ suite_hosted_programs += ['address']
 net_programs = ['close', 'runtime', 'runtime_state', 'tcp']
 if host_machine.system() == 'linux'
   net_programs += 'descriptors'
+  net_programs += 'failed_calls'
+  test('first_subscription',
+    executable('net-first_subscription', 'first_subscription.c',
+      dependencies: [test_support_dep, libasync_dep, dependency('dl'), dependency('threads')]),
+    suite: 'net', timeout: 120)
 endif
 net_fixture_dep = declare_dependency(
   link_with: static_library('net-fixture', 'fixture.c',
