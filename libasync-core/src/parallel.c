@@ -8,7 +8,7 @@
  */
 #include "siblings.h"
 #include "tally.h"
-#include <libasync/internal/port.h>
+#include <libasync/internal/traffic.h>
 #include <libasync/parallel.h>
 
 enum { JOIN_NEW, JOIN_STARTED };
@@ -24,8 +24,10 @@ static async_poll_t node_advance(async_parallel_node_t *self, bool dropping, asy
     async_join_parallel_t *join = self->join_;
     const struct async__binding_t *outer = cx->locals_;
     cx->locals_ = join->locals_;
+    bool watched = async__traffic_watch(cx, join->locals_ != NULL);
     async_poll_t poll =
         dropping ? async_future_drop(self->child_, cx) : async_future_poll(self->child_, cx);
+    (void)async__traffic_watch(cx, watched);
     cx->locals_ = outer;
     if (poll == ASYNC_READY && record_end(join, self->child_->error))
         async_group_abort(&join->group_);

@@ -1,8 +1,23 @@
 /* SPDX-License-Identifier: MIT */
 /* The basic futures over any stream. An unpolled one is dropped without touching the stream. */
+#include <libasync/internal/traffic.h>
 #include <libasync/stream.h>
 
 enum { UNPOLLED, POLLED };
+
+/* Passes on the outcome of a read or write, and tells any idle limit of its bytes. */
+static async_poll_t counted(async_poll_t poll, const size_t *out, const async_context_t *cx) {
+    if (poll == ASYNC_READY && *out > 0) async__traffic_note(cx);
+    return poll;
+}
+
+ASYNC__NOINLINE static async_poll_t read_watched(async_read_t *self, async_context_t *cx) {
+    return counted(self->stream->ops->read(self, cx), &self->out, cx);
+}
+
+ASYNC__NOINLINE static async_poll_t write_watched(async_write_t *self, async_context_t *cx) {
+    return counted(self->stream->ops->write(self, cx), &self->out, cx);
+}
 
 static async_poll_t read_poll(async_read_t *self, async_context_t *cx) {
     if (self->future.step == UNPOLLED) {
@@ -10,12 +25,13 @@ static async_poll_t read_poll(async_read_t *self, async_context_t *cx) {
         if (self->size == 0) return async_future_finish(&self->future, ASYNC_EINVAL);
         self->future.step = POLLED;
     }
+    if (async__traffic_is_watched(cx)) return read_watched(self, cx);
     return self->stream->ops->read(self, cx);
 }
 
 static async_poll_t read_drop(async_read_t *self, async_context_t *cx) {
     if (self->future.step == UNPOLLED || !self->stream->ops->drop_read) return ASYNC_READY;
-    return self->stream->ops->drop_read(self, cx);
+    return counted(self->stream->ops->drop_read(self, cx), &self->out, cx);
 }
 
 ASYNC_LEAF(async_read_t, read_poll, read_drop);
@@ -30,12 +46,13 @@ static ASYNC__INLINE async_poll_t write_poll(async_write_t *self, async_context_
         if (self->first.size == 0) return ASYNC_READY;
         self->future.step = POLLED;
     }
+    if (async__traffic_is_watched(cx)) return write_watched(self, cx);
     return self->stream->ops->write(self, cx);
 }
 
 static async_poll_t write_drop(async_write_t *self, async_context_t *cx) {
     if (self->future.step == UNPOLLED || !self->stream->ops->drop_write) return ASYNC_READY;
-    return self->stream->ops->drop_write(self, cx);
+    return counted(self->stream->ops->drop_write(self, cx), &self->out, cx);
 }
 
 ASYNC_LEAF(async_write_t, write_poll, write_drop);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "native.h"
 #include "socket.h"
+#include <libasync/internal/traffic.h>
 
 int async_udp_bind(async_udp_t *udp, async_reactor_t *reactor, async_address_t address,
                    const async_socket_options_t *options) {
@@ -23,16 +24,26 @@ int async_udp_local_address(async_udp_t *udp, async_address_t *address) {
     return async__socket_address(&udp->socket_, false, address);
 }
 
+/* Passes on the outcome of a send or receive, and tells any idle limit of its datagram. */
+static async_poll_t counted(async_poll_t poll, const async_future_t *future,
+                            const async_context_t *cx) {
+    if (async__traffic_is_watched(cx) && poll == ASYNC_READY && !future->error)
+        async__traffic_note(cx);
+    return poll;
+}
+
 static async__request_t send_request(async_udp_send_t *send) {
     return (async__request_t){.operation = ASYNC__OP_SEND, .send = send};
 }
 
 static async_poll_t send_poll(async_udp_send_t *self, async_context_t *cx) {
-    return operation_poll(&self->udp_->socket_, &self->future, send_request(self), cx);
+    return counted(operation_poll(&self->udp_->socket_, &self->future, send_request(self), cx),
+                   &self->future, cx);
 }
 
 static async_poll_t send_drop(async_udp_send_t *self, async_context_t *cx) {
-    return operation_drop(&self->udp_->socket_, &self->future, send_request(self), cx);
+    return counted(operation_drop(&self->udp_->socket_, &self->future, send_request(self), cx),
+                   &self->future, cx);
 }
 
 ASYNC_LEAF(async_udp_send_t, send_poll, send_drop);
@@ -51,11 +62,13 @@ static async__request_t receive_request(async_udp_receive_t *receive) {
 }
 
 static async_poll_t receive_poll(async_udp_receive_t *self, async_context_t *cx) {
-    return operation_poll(&self->udp_->socket_, &self->future, receive_request(self), cx);
+    return counted(operation_poll(&self->udp_->socket_, &self->future, receive_request(self), cx),
+                   &self->future, cx);
 }
 
 static async_poll_t receive_drop(async_udp_receive_t *self, async_context_t *cx) {
-    return operation_drop(&self->udp_->socket_, &self->future, receive_request(self), cx);
+    return counted(operation_drop(&self->udp_->socket_, &self->future, receive_request(self), cx),
+                   &self->future, cx);
 }
 
 ASYNC_LEAF(async_udp_receive_t, receive_poll, receive_drop);

@@ -1,17 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-#include "sleep.h"
+#include "limit.h"
 #include <libasync/timeout.h>
 
 /* In the last two, the child is being dropped. */
 enum { TIMEOUT_NEW, TIMEOUT_RUNNING, TIMEOUT_EXPIRED, TIMEOUT_NO_TIMERS };
 
-/* Takes the child's result, or `if_canceled` where its drop left it with none. */
 static async_poll_t wind_down(async_timeout_t *self, async_context_t *cx, int if_canceled) {
-    async_future_t *child = self->child_;
-    (void)async_future_drop(&self->sleep_.future, cx);
-    if (async_future_drop(child, cx) == ASYNC_PENDING) return ASYNC_PENDING;
-    bool canceled = !async_future_is_done(child) || child->error == ASYNC_ECANCELED;
-    return async_future_finish(&self->future, canceled ? if_canceled : child->error);
+    return limit_wind_down(&self->future, &self->sleep_, self->child_, cx, if_canceled);
 }
 
 /* The budget never holds back a timer that has waited, or whose child used the budget up. But a

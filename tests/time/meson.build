@@ -1,3 +1,3 @@
-suite_programs = ['combined', 'interval', 'long_polls', 'parallel', 'queue_heap', 'sleep', 'static_init', 'ticks',
+suite_programs = ['combined', 'idle_limit', 'interval', 'long_polls', 'parallel', 'queue_heap', 'sleep', 'static_init', 'ticks',
   'timeout', 'timers']
 suite_hosted_programs = ['million', 'queue_wheel']

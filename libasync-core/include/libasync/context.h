@@ -22,7 +22,10 @@ typedef struct async_context_t {
     async_executor_t *executor; /**< The executor that runs this task, or NULL. */
     const struct async__binding_t *locals_;
     uint32_t budget; /**< Operations left in this poll. `UINT32_MAX` is never used up. */
-    ASYNC__SPARE(3)
+#if ASYNC_HOSTED
+    uintptr_t watched_;
+#endif
+    ASYNC__SPARE(2)
 } async_context_t;
 
 /** A context that borrows `waker`, with no drivers and no budget limit. For polling by hand. */

@@ -7,6 +7,7 @@
 
 #include <libasync/copy.h>
 #include <libasync/core.h>
+#include <libasync/idle_limit.h>
 #include <libasync/interval.h>
 #include <libasync/sleep.h>
 #include <libasync/ticks.h>

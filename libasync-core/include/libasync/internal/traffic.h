@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/* How an idle limit hears that bytes have moved below it.
+ *
+ * A limit puts a binding in the context whose key is that binding's own address, which no user can
+ * name, and whose value is a flag. Whatever moves bytes sets each such flag up the chain.
+ *
+ * On a host the context also says whether a flag may still be clear. So an operation under no
+ * limit, or under one that already knows of traffic, costs one test and keeps its tail call.
+ */
+#ifndef LIBASYNC_INTERNAL_TRAFFIC_H
+#define LIBASYNC_INTERNAL_TRAFFIC_H
+
+#include <libasync/adapters.h>
+#include <libasync/internal/port.h>
+
+#if ASYNC_HOSTED
+static inline bool async__traffic_is_watched(const async_context_t *cx) {
+    return ASYNC__UNLIKELY(cx->watched_);
+}
+
+/* Returns what to put back once the child has been polled. */
+static inline bool async__traffic_watch(async_context_t *cx, bool watched) {
+    bool was = cx->watched_;
+    cx->watched_ = watched;
+    return was;
+}
+#else
+static inline bool async__traffic_is_watched(const async_context_t *cx) {
+    return cx->locals_ != NULL;
+}
+
+static inline bool async__traffic_watch(async_context_t *cx, bool watched) {
+    (void)cx, (void)watched;
+    return false;
+}
+#endif
+
+static inline async__binding_t async__traffic_binding(const async__binding_t *place,
+                                                      ASYNC__ATOMIC(uintptr_t) *flag) {
+    return (async__binding_t){.key = place, .value = flag};
+}
+
+/* For a future that has moved bytes other than through async_read() or async_write(). */
+static inline void async__traffic_note(const async_context_t *cx) {
+    for (const async__binding_t *binding = cx->locals_; binding; binding = binding->outer)
+        if (binding->key == binding)
+            async__store((ASYNC__ATOMIC(uintptr_t) *)binding->value, 1, RELAXED);
+}
+
+#endif
