@@ -91,7 +91,8 @@ int async__connect_error_to_report(int so_far, int latest) {
 void async__connection_move(async_stream_t *to, async_stream_t *from) {
     if (socket_of(from)->reactor)
         ASYNC_PANIC("moved a socket that is in use: move it before its first I/O");
-    *to = *from;
+    to->ops =
+        from->ops ? &async__socket_stream_ops : NULL; /* not a server's, which needs its slot */
     *socket_of(to) = *socket_of(from);
     from->ops = NULL;
     *socket_of(from) = (async__socket_t){0};

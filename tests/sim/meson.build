@@ -5,8 +5,8 @@ endif
 suite_programs += ['limits', 'network', 'planted', 'reports']
 
 # The files of SWEEP()s, each sweep_NAME.c: see sweep.h. The real ones run on every back end.
-simulated_sweeps = ['core', 'idle_limit', 'net', 'sync']
-real_sweeps = ['backlog', 'idle_limit', 'net', 'system']
+simulated_sweeps = ['core', 'idle_limit', 'net', 'sync', 'serve']
+real_sweeps = ['backlog', 'idle_limit', 'net', 'system', 'serve']
 
 sweep_programs = []
 foreach sweep : simulated_sweeps

@@ -9,6 +9,7 @@
 #include <libasync/pipe.h>
 #include <libasync/resolver.h>
 #include <libasync/runtime.h>
+#include <libasync/serve.h>
 #include <libasync/signal.h>
 #include <libasync/tcp.h>
 #include <libasync/udp.h>
