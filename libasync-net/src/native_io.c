@@ -1,11 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 /* Operations as plain non-blocking system calls. */
 #include "native_address.h"
+#include <libasync/signal_set.h>
+
+/* The call is indirect so that a static program with no set links no signal routing. */
+static int read_pipe(async__socket_t *pipe, async_read_t *read) {
+    if (pipe->pipe.type != PIPE_SIGNAL_SET) return async__platform_pipe_read(pipe, read);
+    async_signal_set_t *set = ASYNC_CONTAINER_OF(pipe, async_signal_set_t, socket_);
+    return set->take_(set, &read->out);
+}
 
 /* A short read has emptied a TCP socket's buffer, which saves the call that would say so. */
 static int perform_read(async__socket_t *socket, async__request_t *request) {
     async_read_t *read = request->read;
-    if (socket->kind == ASYNC__KIND_PIPE) return async__platform_pipe_read(socket, read);
+    if (socket->kind == ASYNC__KIND_PIPE) return read_pipe(socket, read);
     platform_size_t size = platform_size(read->size);
     ptrdiff_t count = recv((platform_fd_t)socket->fd, read->buffer, size, 0);
     if (count < 0) return async__last_error();

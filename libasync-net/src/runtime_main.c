@@ -18,7 +18,7 @@ typedef struct {
     async_resolver_slot_t slots[RESOLVER_SLOTS];
 } frame_t;
 
-_Static_assert(sizeof(frame_t) <= (size_t)23 * 1024, "runtime.h states the size of the frame");
+_Static_assert(sizeof(frame_t) <= (size_t)28 * 1024, "runtime.h states the size of the frame");
 
 static int open_all(frame_t *frame, async_runtime_options_t options) {
     int error = async__platform_open_standard_descriptors();

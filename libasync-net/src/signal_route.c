@@ -5,6 +5,7 @@
  */
 #include "signal_route.h"
 #include "platform/platform.h"
+#include <libasync/internal/assert.h>
 #include <libasync/internal/port.h>
 #include <signal.h>
 
@@ -20,10 +21,11 @@ typedef ASYNC__ATOMIC(async__signal_route_t *) link_t;
 
 static async__lock_t lock;
 static link_t subscribers[MOST_SIGNALS];
-static ASYNC__ATOMIC(uintptr_t) handlers;
+static ASYNC__ATOMIC(uintptr_t) handlers, arrivals[MOST_SIGNALS];
 
 /* Returns whether anyone has subscribed. */
 static bool notify_subscribers(int number) {
+    async__fetch_add(&arrivals[number], 1, SEQ_CST);
     async__fetch_add(&handlers, 1, SEQ_CST);
     async__signal_route_t *first = async__load(&subscribers[number], SEQ_CST);
     for (async__signal_route_t *each = first; each; each = async__load(&each->next, SEQ_CST))
@@ -44,7 +46,7 @@ static BOOL WINAPI on_console_event(DWORD event) {
     return FALSE;
 }
 
-static bool can_await(int number) {
+bool async__signal_can_await(int number) {
     return number == SIGINT || number == SIGBREAK || number == SIGTERM;
 }
 
@@ -70,7 +72,7 @@ static sigset_t mask_before_fork;
 static void on_signal(int number) { (void)notify_subscribers(number); }
 
 /* Returning from the handler of a fault would only repeat it. */
-static bool can_await(int number) {
+bool async__signal_can_await(int number) {
     return number > 0 && number < MOST_SIGNALS && number != SIGKILL && number != SIGSTOP &&
            number != SIGSEGV && number != SIGBUS && number != SIGFPE && number != SIGILL;
 }
@@ -142,7 +144,7 @@ static void take_off(async__signal_route_t *route, int number) {
 }
 
 int async__signal_subscribe(async__signal_route_t *route, int number) {
-    if (!can_await(number)) return ASYNC_EINVAL;
+    ASYNC__ASSERT(async__signal_can_await(number));
     async__lock(&lock);
     int error = hook_process();
     if (!error) error = add(route, number);
@@ -160,3 +162,5 @@ bool async__signal_unsubscribe(async__signal_route_t *route, bool inherited) {
         async__backoff(attempt);
     return number != 0;
 }
+
+uintptr_t async__signal_arrivals(int number) { return async__load(&arrivals[number], SEQ_CST); }

@@ -5,6 +5,11 @@
 
 #include <libasync/signal.h>
 
+bool async__signal_can_await(int number);
+
+/* A count, which wraps, of the times that a signal was caught. It rises before any byte is sent. */
+uintptr_t async__signal_arrivals(int number);
+
 /* Has a byte sent to the route's pipe for each signal `number`. Returns 0 or an error. */
 int async__signal_subscribe(async__signal_route_t *route, int number);
 

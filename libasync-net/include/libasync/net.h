@@ -11,6 +11,7 @@
 #include <libasync/runtime.h>
 #include <libasync/serve.h>
 #include <libasync/signal.h>
+#include <libasync/signal_set.h>
 #include <libasync/tcp.h>
 #include <libasync/udp.h>
 #include <libasync/unix.h>

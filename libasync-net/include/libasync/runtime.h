@@ -49,7 +49,7 @@ typedef struct async_runtime_options_t {
  * It first opens on the null device whichever of descriptors 0 to 2 are closed, so that no socket
  * becomes standard error. Unless `options` has its own, which stay open, it brings a blocking pool
  * of up to 16 threads, started on demand, and a resolver for 8 look-ups at once. All this is in its
- * stack frame, which takes less than 24 KiB.
+ * stack frame, which takes about 21 KiB and on no system more than 32.
  *
  * If something cannot be opened it returns that error, and `future` is dropped without a poll: its
  * `ASYNC_FINALLY` runs on the calling thread, with timers but no reactor.

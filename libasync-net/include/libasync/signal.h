@@ -1,18 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /** @file
- * Signals, as something to await.
- *
- *     ASYNC_TRY(async_signal_init(&self->term, SIGTERM));
- *     AWAIT_TRY(self->wait, async_signal_wait(&self->term));
- *     ASYNC_FINALLY { AWAIT(self->close, async_signal_close(&self->term)); }
- *
- * Every subscription to a signal hears it, whatever its runtime. The first installs a handler, and
- * closing the last puts back what was there. Some thread must leave the signal unblocked: the
- * library's own block them all. A forked child starts with no subscriptions, and with the
- * dispositions put back: a wait on one that it inherited fails with ASYNC_ESHUTDOWN.
- *
- * On Windows, `SIGINT` is Ctrl-C, `SIGBREAK` is Ctrl-Break, and `SIGTERM` is the console closing or
- * the system shutting down, after which the process has a few seconds left.
+ * A subscription to one signal. Prefer async_signal_set_t, which takes one or several. What
+ * signal_set.h says of dispositions, threads, `fork` and Windows holds here too.
  */
 #ifndef LIBASYNC_SIGNAL_H
 #define LIBASYNC_SIGNAL_H
@@ -31,8 +20,8 @@ typedef struct async__signal_route_t {
 } async__signal_route_t;
 
 /**
- * A subscription. It stays put from its initialisation until it is closed, and binds to the reactor
- * of its first wait. A zeroed one counts as closed.
+ * A subscription; prefer async_signal_set_t. It stays put from its initialisation until it is
+ * closed, and binds to the reactor of its first wait. A zeroed one counts as closed.
  */
 typedef struct async_signal_t {
     async_stream_t stream_;

@@ -93,8 +93,9 @@ int async__platform_poll(platform_pollfd_t *set, size_t count, int timeout_ms);
 
 int async__platform_pipe(async_fd_t fds[2]);
 
-/* The `type` of an async__pipe_state_t. A read of a wake-up pipe empties it. */
-enum { PIPE_PLAIN, PIPE_FIFO, PIPE_DEVICE, PIPE_WAKEUP };
+/* The `type` of an async__pipe_state_t. A read of a wake-up pipe empties it, and one of a signal
+ * set's takes a signal instead of bytes. */
+enum { PIPE_PLAIN, PIPE_FIFO, PIPE_DEVICE, PIPE_WAKEUP, PIPE_SIGNAL_SET };
 
 /* Makes someone else's descriptor ready for the calls below. After an error it is unchanged. */
 int async__platform_adopt_pipe(async_fd_t fd, async__pipe_state_t *state);

@@ -1,4 +1,4 @@
-net_programs += ['daemon/pool', 'daemon/resolver']
+net_programs += ['daemon/pool', 'daemon/resolver', 'daemon/runtime_main']
 if host_machine.system() != 'windows'
-  net_programs += ['daemon/adopted', 'daemon/inherited', 'daemon/process']
+  net_programs += ['daemon/adopted', 'daemon/inherited', 'daemon/process', 'daemon/signal_set']
 endif

@@ -8,6 +8,7 @@
 
 ASYNC__BEGIN_DECLS
 
+struct async_signal_set_t;
 struct async_signal_t;
 struct async_tcp_listener_t;
 struct async_udp_t;
@@ -18,6 +19,7 @@ ASYNC__API ASYNC__MUST_USE async_close_t async__socket_close(void *socket);
 
 #undef ASYNC__NET_CLOSABLES
 #define ASYNC__NET_CLOSABLES(X, argument)                          \
+    X(struct async_signal_set_t, async__stream_close, argument)    \
     X(struct async_signal_t, async__stream_close, argument)        \
     X(struct async_tcp_listener_t, async__socket_close, argument)  \
     X(struct async_udp_t, async__socket_close, argument)           \
