@@ -17,9 +17,7 @@
 enum { FRESH, HAS_WAITED };
 
 int async__channel_init(async__channel_t *channel, void *storage, size_t size, size_t capacity) {
-    size_t bytes;
-    if (!storage || __builtin_mul_overflow(size, capacity, &bytes) || bytes == 0)
-        return ASYNC_EINVAL;
+    if (!is_storage(storage, size, capacity)) return ASYNC_EINVAL;
     *channel = (async__channel_t){.storage = storage, .item_size = size, .capacity = capacity};
     return 0;
 }

@@ -9,6 +9,13 @@ static inline bool is_word(size_t size) {
     return size == sizeof(uint64_t) || size == sizeof(uint32_t);
 }
 
+/* Whether there is room for at least one item at `storage`, and the total size does not overflow.
+ */
+static inline bool is_storage(const void *storage, size_t size, size_t count) {
+    size_t bytes;
+    return storage && !__builtin_mul_overflow(size, count, &bytes) && bytes != 0;
+}
+
 /* Copies a word with no call. A board may lack unaligned access, so there it checks first. */
 static ASYNC__INLINE void copy_item(void *to, const void *from, size_t size) {
     if (ASYNC_HOSTED && size == sizeof(uint64_t))

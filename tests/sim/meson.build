@@ -5,7 +5,7 @@ endif
 suite_programs += ['limits', 'network', 'planted', 'reports']
 
 # The files of SWEEP()s, each sweep_NAME.c: see sweep.h. The real ones run on every back end.
-simulated_sweeps = ['core', 'idle_limit', 'net', 'sync', 'serve']
+simulated_sweeps = ['core', 'feeds', 'idle_limit', 'net', 'sync', 'serve']
 real_sweeps = ['backlog', 'idle_limit', 'net', 'system', 'serve']
 real_sweeps += 'signal_set'
 

@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /** @file
- * All of libasync-sync: channels, promises, locks, notifications and cancel tokens.
+ * All of libasync-sync: channels, broadcasts, promises, locks, notifications and cancel tokens.
  */
 #ifndef LIBASYNC_SYNC_H
 #define LIBASYNC_SYNC_H
 
+#include <libasync/broadcast.h>
 #include <libasync/cancel.h>
 #include <libasync/channel.h>
 #include <libasync/core.h>
+#include <libasync/latest.h>
 #include <libasync/mutex.h>
 #include <libasync/notify.h>
 #include <libasync/oneshot.h>

@@ -1,6 +1,9 @@
 suite_programs += [
+  'channels/broadcast',
   'channels/channel',
   'channels/channel_waiters',
+  'channels/feed_model',
+  'channels/latest',
   'channels/model',
   'channels/oneshot',
   'channels/promise',

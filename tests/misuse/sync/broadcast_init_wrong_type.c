@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* A broadcast's storage is of its item type.
+ *
+ * gcc: error: invalid operands
+ * clang: error: not pointers to compatible types
+ */
+#include <libasync/sync.h>
+
+static ASYNC_BROADCAST(int) ints;
+
+#if MISTAKE
+static float item;
+#else
+static int item;
+#endif
+
+int use(void) { return async_broadcast_init(&ints, &item, 1); }

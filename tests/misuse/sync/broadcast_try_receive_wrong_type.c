@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* A broadcast's item is taken only into its own type.
+ *
+ * gcc: error: invalid operands
+ * clang: error: not pointers to compatible types
+ */
+#include <libasync/sync.h>
+
+static ASYNC_BROADCAST(int) ints;
+
+#if MISTAKE
+static float item;
+#else
+static int item;
+#endif
+
+int use(async_broadcast_cursor_t *cursor) {
+    return async_broadcast_try_receive(&ints, cursor, &item);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* A latest's value is taken only into its own type.
+ *
+ * gcc: error: invalid operands
+ * clang: error: not pointers to compatible types
+ */
+#include <libasync/sync.h>
+
+static ASYNC_LATEST(int) ints;
+
+#if MISTAKE
+static float item;
+#else
+static int item;
+#endif
+
+int use(async_latest_cursor_t *cursor) { return async_latest_try_receive(&ints, cursor, &item); }
