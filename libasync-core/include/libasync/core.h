@@ -11,6 +11,7 @@
 #include <libasync/group.h>
 #include <libasync/join.h>
 #include <libasync/local.h>
+#include <libasync/outbox.h>
 #include <libasync/parallel.h>
 #include <libasync/read.h>
 #include <libasync/select.h>
