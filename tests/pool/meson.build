@@ -1,4 +1,4 @@
-suite_hosted_programs += ['own_executor']
+suite_hosted_programs += ['outbox', 'own_executor']
 subdir('offload')
 subdir('stealing')
 

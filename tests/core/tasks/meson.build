@@ -4,6 +4,8 @@ suite_programs += [
   'tasks/group',
   'tasks/handle',
   'tasks/local',
+  'tasks/outbox',
+  'tasks/outbox_model',
   'tasks/own_executor',
   'tasks/park',
   'tasks/scale',

@@ -1,1 +1,2 @@
 net_programs += 'streams/messages'
+net_programs += 'streams/outbox'
