@@ -38,6 +38,7 @@ if 'sync' in layers and 'pool' in layers
 endif
 
 subdir('foreign')
+subdir('cpp')
 subdir('curl')
 subdir('tls')
 

@@ -1,5 +1,5 @@
 # These check their own results.
-foreach name : ['async-demo', 'bridge']
+foreach name : ['async-demo', 'bridge', 'cpp-await']
   if name in example_programs
     test(name, example_programs[name], suite: 'examples', timeout: 120)
   endif
