@@ -6,10 +6,13 @@
  * Nodes end on any thread, so the lock guards the tally. Once the group has finished, no node runs
  * elsewhere, and the join reads the tally without the lock.
  */
+#include "generator.h"
 #include "siblings.h"
 #include "tally.h"
 #include <libasync/internal/traffic.h>
 #include <libasync/parallel.h>
+
+const char async__in_generator = 0;
 
 enum { JOIN_NEW, JOIN_STARTED };
 
@@ -46,7 +49,7 @@ ASYNC_WRAPPER(async_parallel_node_t, node_poll, node_drop, child_);
 
 static void prepare(async_join_parallel_t *self, const async_context_t *cx) {
     self->future.step = JOIN_STARTED;
-    self->locals_ = cx->locals_;
+    self->locals_ = async_context_lookup(cx, &async__in_generator) ? NULL : cx->locals_;
     self->group_ = async_group(0);
     for (size_t i = 0; i < self->children_.count; i++)
         self->nodes_[i] = (async_parallel_node_t){

@@ -8,6 +8,8 @@ suite_programs += ['limits', 'network', 'planted', 'reports']
 simulated_sweeps = ['core', 'feeds', 'idle_limit', 'net', 'outbox', 'sync', 'serve']
 real_sweeps = ['backlog', 'idle_limit', 'net', 'outbox', 'system', 'serve']
 real_sweeps += 'signal_set'
+simulated_sweeps += 'generator'
+real_sweeps += 'generator'
 
 sweep_programs = []
 foreach sweep : simulated_sweeps

@@ -8,6 +8,7 @@
 #include <libasync/adapters.h>
 #include <libasync/coro.h>
 #include <libasync/dump.h>
+#include <libasync/generator.h>
 #include <libasync/group.h>
 #include <libasync/join.h>
 #include <libasync/local.h>

@@ -8,7 +8,8 @@
  *
  * A child is unpolled, and belongs to the other executor until its wrapper is Ready: do not read it
  * before then. It uses that executor's timers and I/O, and sees the locals of the await chain, so
- * their values must be fit for its thread. The constructors may be called from anywhere.
+ * their values must be fit for its thread. Inside a generator it sees none, since it may outlast
+ * the request. The constructors may be called from anywhere.
  *
  * A child that never became a task, because the wrapper was dropped unpolled or the executor
  * refused it, is dropped by the task that awaits the wrapper.
