@@ -31,6 +31,7 @@ struct task {
             async_future_t *child;
             promise_type *promise;
 
+            /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): it never sees `cx` set */
             bool await_ready() { return async_future_poll(child, promise->cx) == ASYNC_READY; }
             void await_suspend(handle) { promise->owner->child_ = child; }
             int await_resume() { return child->error; }
