@@ -30,8 +30,6 @@ static ASYNC__INLINE void note_transfer(async_stream_t *stream, int error, size_
     }
 }
 
-/* The socket's side is free by the time its poll returns, so the server's close may be over. But
- * a task that uses the stream must do so within the handler's life, which keeps the slot. */
 static async_poll_t stream_read(async_read_t *read, async_context_t *cx) {
     if (async__socket_stream_ops.read(read, cx) == ASYNC_PENDING) return ASYNC_PENDING;
     note_transfer(read->stream, read->error, read->out, cx);

@@ -57,14 +57,15 @@ typedef struct async_serve_options_t {
     async_future_t *until;
     /**
      * Aborts a handler, with ASYNC_ETIMEDOUT, once no byte has moved for this long on `conn` or
-     * under its awaits: see async_idle_limit(). 0 is no limit.
+     * under its awaits: see async_idle_limit(). After bytes that another task moved, as an outbox
+     * does, that may take up to twice as long. 0 is no limit.
      */
     int64_t idle_ns;
     /** How long a stop waits for the clients. 0 aborts them at once, and ASYNC_FOREVER never. */
     int64_t grace_ns;
     /**
      * How long to wait, after a handler has ended, for its client to end too. 0 is five seconds,
-     * and less than that does not wait.
+     * and a negative time does not wait.
      */
     int64_t linger_ns;
     /** Given to each handler, and to `on_error`. */
