@@ -20,4 +20,9 @@ size_t async__host_keep(async_address_t *kept, size_t count, size_t capacity,
 /* Blocks. Returns how many distinct addresses it stored, which is at least one, or an error. */
 int async__host_look_up(const char *host, async_address_t addresses[ASYNC_MAX_ADDRESSES]);
 
+/* Polls the look-up of `text`, a host and a port, in `resolve`, which is zeroed at first. Returns
+ * how many addresses it stored, ASYNC_EINPROGRESS or an error. `addresses` need not outlive it. */
+int async__host_poll_text(async_resolve_t *resolve, const char *text,
+                          async_address_t addresses[ASYNC_MAX_ADDRESSES], async_context_t *cx);
+
 #endif

@@ -141,7 +141,9 @@ static int answer_at_once(async_resolve_t *self, async_reactor_t *reactor) {
             reactor && reactor->backend_ ? reactor->backend_->network : NULL;
         if (!network || !network->resolve)
             return self->resolver_ ? ASYNC_EINPROGRESS : ASYNC_ENOTSUP;
-        error = network->resolve(reactor, self->host_, &address);
+        for (size_t i = 0; network->resolve(reactor, self->host_, i, &address); i++)
+            deliver(self, &address, 1);
+        return self->out > 0 ? 0 : ASYNC_ENOTFOUND;
     }
     if (!error) deliver(self, &address, 1);
     return error;
@@ -177,6 +179,26 @@ async_resolve_t async_resolve(async_resolver_t *resolver, const char *host, uint
                               async_address_t *addresses, size_t capacity) {
     return ASYNC_NEW(async_resolve_t, .resolver_ = resolver, .host_ = host, .addresses_ = addresses,
                      .capacity_ = capacity, .port_ = port);
+}
+
+/* A look-up uses its host and its addresses only during a poll, and fills the addresses only in the
+ * last. So they can be on the stack, which keeps 640 bytes out of the futures that call this. */
+int async__host_poll_text(async_resolve_t *resolve, const char *text,
+                          async_address_t addresses[ASYNC_MAX_ADDRESSES], async_context_t *cx) {
+    char host[ASYNC_HOST_NAME_SIZE];
+    uint16_t port = 0;
+    if (async_address_split(text, host, sizeof host, &port) ||
+        (strchr(host, ':') && async__host_read_numeric(host, addresses) == ASYNC_EINVAL)) {
+        (void)async_future_drop(&resolve->future, cx);
+        return ASYNC_EBADADDRESS;
+    }
+    if (!resolve->future.ops) *resolve = async_resolve(NULL, NULL, port, NULL, ASYNC_MAX_ADDRESSES);
+    resolve->host_ = host;
+    resolve->addresses_ = addresses;
+    (void)async_future_poll(&resolve->future, cx);
+    resolve->host_ = NULL;
+    resolve->addresses_ = NULL;
+    return resolve->error ? resolve->error : (int)resolve->out;
 }
 
 /* Ready once the resolver has no users. */

@@ -21,31 +21,63 @@ static bool is_loopback(async_address_t address) {
                                         : same_host(address, async_address_loopback(ASYNC_IPV6, 0));
 }
 
-bool async__sim_is_remote(async_address_t address) {
+static bool is_remote(async_address_t address) {
     return address_is_valid(address) && !is_any(address) && !is_loopback(address);
 }
 
-async_sim_host_t *async__sim_route(async_sim_host_t *from, async_address_t address) {
-    if (!async__sim_is_remote(address)) return from;
-    if (unmapped(from->address_).family != unmapped(address).family) return NULL;
-    async_sim_host_t *host = &from->sim_->host;
-    while (host && !same_host(host->address_, address)) host = host->next_;
+/* The address that `host` has in the family of `like`, or a zeroed one. */
+static async_address_t address_like(const async_sim_host_t *host, async_address_t like) {
+    uint16_t family = unmapped(like).family;
+    if (unmapped(host->address_).family == family) return host->address_;
+    return unmapped(host->other_address_).family == family ? host->other_address_
+                                                           : (async_address_t){0};
+}
+
+static async_sim_host_t *owner_of(async_sim_t *sim, async_address_t address) {
+    async_sim_host_t *host = sim->host.next_;
+    while (host && !same_host(address_like(host, address), address)) host = host->next_;
     return host;
 }
 
-int async__sim_resolve(async_reactor_t *reactor, const char *name, async_address_t *address) {
+int async__sim_check_address(async_sim_t *sim, async_address_t address) {
+    if (!is_remote(address)) return ASYNC_EINVAL;
+    return owner_of(sim, address) ? ASYNC_EADDRINUSE : 0;
+}
+
+int async_sim_host_add_address(async_sim_host_t *host, async_address_t address) {
+    if (host == &host->sim_->host || address_is_valid(address_like(host, address)))
+        return ASYNC_EINVAL;
+    address.port = 0;
+    int error = async__sim_check_address(host->sim_, address);
+    if (!error) host->other_address_ = address;
+    return error;
+}
+
+async_sim_host_t *async__sim_route(async_sim_host_t *from, async_address_t address) {
+    if (!is_remote(address)) return from;
+    return address_is_valid(address_like(from, address)) ? owner_of(from->sim_, address) : NULL;
+}
+
+bool async__sim_resolve(async_reactor_t *reactor, const char *name, size_t index,
+                        async_address_t *address) {
     async_sim_t *sim = host_of(reactor)->sim_;
-    async_sim_host_t *host = &sim->host;
-    while (host && strcasecmp(host->name_, name) != 0) host = host->next_;
-    if (!host) return ASYNC_ENOTFOUND;
-    *address = host == &sim->host ? async_address_loopback(ASYNC_IPV4, 0) : host->address_;
-    return 0;
+    if (strcasecmp(sim->host.name_, name) == 0) {
+        *address = async_address_loopback(ASYNC_IPV4, 0);
+        return index == 0;
+    }
+    for (async_sim_host_t *host = sim->host.next_; host; host = host->next_) {
+        if (strcasecmp(host->name_, name) != 0) continue;
+        size_t count = address_is_valid(host->other_address_) ? 2 : 1;
+        *address = index == 0 ? host->address_ : host->other_address_;
+        if (index < count) return true;
+        index -= count;
+    }
+    return false;
 }
 
 async_address_t async__sim_source(const async_sim_host_t *host, async_address_t destination) {
-    return async__sim_is_remote(destination)
-               ? host->address_
-               : async_address_loopback(unmapped(destination).family, 0);
+    return is_remote(destination) ? address_like(host, destination)
+                                  : async_address_loopback(unmapped(destination).family, 0);
 }
 
 static bool covers(const end_t *end, async_address_t address) {

@@ -46,8 +46,8 @@ extern const async_executor_ops_t async__sim_executor_ops;
 
 /* addresses.c */
 
-/* Whether `address` is one that a host can be given. */
-bool async__sim_is_remote(async_address_t address);
+/* Returns 0 if a host can be given `address`, and otherwise ASYNC_EINVAL or ASYNC_EADDRINUSE. */
+int async__sim_check_address(async_sim_t *sim, async_address_t address);
 
 /* delivery.c */
 

@@ -48,14 +48,14 @@ void async_sim_init(async_sim_t *sim, const async_sim_options_t *options) {
 int async_sim_host_init(async_sim_host_t *host, async_sim_t *sim, const char *name,
                         async_address_t address) {
     address.port = 0;
-    if (!async__sim_is_remote(address)) return ASYNC_EINVAL;
-    if (host == &sim->host) return ASYNC_EADDRINUSE;
-    for (async_sim_host_t *other = sim->host.next_; other; other = other->next_)
-        if (other == host || async_address_equal(other->address_, address)) return ASYNC_EADDRINUSE;
+    int error = async__sim_check_address(sim, address);
+    if (error) return error;
+    async_sim_host_t *last = &sim->host;
+    while (last != host && last->next_) last = last->next_;
+    if (last == host) return ASYNC_EADDRINUSE;
     open_host(host, sim, name ? name : "host");
     host->address_ = address;
-    host->next_ = sim->host.next_;
-    sim->host.next_ = host;
+    last->next_ = host;
     return 0;
 }
 

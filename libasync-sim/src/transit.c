@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Events on their way: when each will arrive, and those that a partition has held. */
 #include "network.h"
+#include <string.h>
 
 static void insert_after(async__list_t *list, async__link_t *before, async__link_t *link) {
     ASYNC__ASSERT(link != before);
@@ -10,8 +11,21 @@ static void insert_after(async__list_t *list, async__link_t *before, async__link
     *(link->next ? &link->next->prev : &list->last) = link;
 }
 
+void async_sim_host_set_latency(async_sim_host_t *host, int64_t latency_ns) {
+    if (latency_ns < 0) latency_ns = 0;
+    memcpy(host->latency_ns_, &latency_ns, sizeof latency_ns);
+}
+
+static int64_t latency_of(const async_sim_host_t *host) {
+    int64_t latency_ns;
+    memcpy(&latency_ns, host->latency_ns_, sizeof latency_ns);
+    return latency_ns;
+}
+
 void async__sim_send(async_sim_t *sim, event_t *event, int64_t earliest_ns) {
     int64_t delay_ns = sim->faults.latency_ns > 0 ? sim->faults.latency_ns : 0;
+    if (event->from != event->to)
+        delay_ns = async_time_add(delay_ns, async_time_add(latency_of(event->from), latency_of(event->to)));
     if (sim->faults.jitter_ns > 0)
         delay_ns = async_time_add(delay_ns,
                                   (int64_t)async_sim_random(sim, (uint64_t)sim->faults.jitter_ns));

@@ -2,7 +2,7 @@ if 'sync' not in layers
   message('The tests of sim are skipped: they need sync too')
   subdir_done()
 endif
-suite_programs += ['limits', 'network', 'planted', 'reports']
+suite_programs += ['dial', 'limits', 'network', 'planted', 'reports']
 
 # The files of SWEEP()s, each sweep_NAME.c: see sweep.h. The real ones run on every back end.
 simulated_sweeps = ['core', 'feeds', 'idle_limit', 'net', 'outbox', 'sync', 'serve']
@@ -10,6 +10,8 @@ real_sweeps = ['backlog', 'idle_limit', 'net', 'outbox', 'system', 'serve']
 real_sweeps += 'signal_set'
 simulated_sweeps += 'generator'
 real_sweeps += 'generator'
+simulated_sweeps += 'dial'
+real_sweeps += 'dial'
 
 sweep_programs = []
 foreach sweep : simulated_sweeps

@@ -53,7 +53,8 @@ typedef enum async_error_t {
     ASYNC_EISDIR = -36,        /**< It is a directory. */
     ASYNC_ENOTDIR = -37,       /**< It is not a directory. */
     ASYNC_ENOTEMPTY = -38,     /**< The directory is not empty. */
-    ASYNC_ENOSPC = -39         /**< The disk is full. */
+    ASYNC_ENOSPC = -39,        /**< The disk is full. */
+    ASYNC_EBADADDRESS = -40    /**< The text is not a host and a port. */
 } async_error_t;
 
 /** The code for a system error (`errno`, or a Windows code) that has no name above. */

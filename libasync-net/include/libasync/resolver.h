@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /** @file
- * Host names: looking them up through the system, and connecting by name.
+ * Looking host names up through the system. To connect or listen by name, see dial.h.
  *
  *     static async_resolver_slot_t slots[4];
  *     if (async_resolver_init(&resolver, &blocking_pool, slots, 4) != 0) return 1;
  *
- *     AWAIT_TRY(self->connect, async_tcp_connect_host(&resolver, "localhost", 6379, NULL));
+ *     AWAIT_TRY(self->resolve, async_resolve(&resolver, "localhost", 6379, self->addresses, 4));
  *
  * A look-up runs on the blocking pool and lives in a slot, not in its future, so a timeout round a
  * slow one returns on time. Any number of threads and executors may share a resolver.
@@ -109,6 +109,8 @@ typedef struct async_tcp_connect_host_t {
 } async_tcp_connect_host_t;
 
 /**
+ * Prefer async_tcp_dial(), which a silent address does not hold up.
+ *
  * Resolves `host` as async_resolve() does, and connects to each address in turn until one answers.
  * If none does, the error is the most telling one: a shortage here, such as ASYNC_EMFILE, then a
  * refusal, and last an address that this machine cannot reach or use. `options` may be NULL, and is

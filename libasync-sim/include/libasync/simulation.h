@@ -73,7 +73,13 @@ typedef struct async_sim_host_t {
     async_address_t address_;
     unsigned side_;
     uint16_t last_port_;
-    ASYNC__SPARE(8)
+    ASYNC__EXTENSION union {
+        ASYNC__SPARE(8)
+        ASYNC__EXTENSION struct {
+            async_address_t other_address_; /* of the other family, or zeroed */
+            unsigned char latency_ns_[8];   /* an int64_t, which may need more alignment */
+        };
+    };
 } async_sim_host_t;
 
 /** How many objects one simulation can watch. */
@@ -118,11 +124,22 @@ ASYNC__API void async_sim_init(async_sim_t *sim, const async_sim_options_t *opti
 
 /**
  * Adds a host that has `address`, whose port is ignored, beside its own loopback addresses. It
- * borrows `name`, for look-ups and the trace. Returns 0, ASYNC_EINVAL for an address that is
- * zeroed, loopback or "any", or ASYNC_EADDRINUSE.
+ * borrows `name`, for look-ups and the trace. Hosts may share a name: a look-up gives the addresses
+ * of them all, in the order in which the hosts were added. Returns 0, ASYNC_EINVAL for an address
+ * that is zeroed, loopback or "any", or ASYNC_EADDRINUSE.
  */
 ASYNC__API ASYNC__MUST_USE int async_sim_host_init(async_sim_host_t *host, async_sim_t *sim,
                                                    const char *name, async_address_t address);
+
+/**
+ * Gives a host from async_sim_host_init() an address of the other family, so that it has both IPv4
+ * and IPv6. It fails as that call does, and with ASYNC_EINVAL if the host has that family already.
+ */
+ASYNC__API ASYNC__MUST_USE int async_sim_host_add_address(async_sim_host_t *host,
+                                                          async_address_t address);
+
+/** From now on, packets between `host` and any other take `latency_ns` longer, each way. */
+ASYNC__API void async_sim_host_set_latency(async_sim_host_t *host, int64_t latency_ns);
 
 /**
  * Moves `host` to a `side` of a partition; all start on side 0. Between sides, datagrams are lost,

@@ -56,6 +56,7 @@ __attribute__((visibility("default"))) int getaddrinfo(const char *name, const c
         return answer("z", list);
     }
     if (strcmp(name, "one.test") == 0) return answer("a", list);
+    if (strcmp(name, "two.test") == 0) return answer("ba", list);
     if (strcmp(name, "three.test") == 0) return answer("ccba", list);
     if (strcmp(name, "many.test") == 0) return answer("abcdefghijklmnopqrst", list);
     if (strcmp(name, "both.test") == 0) return answer("ABCDEFGHIJKLMNOPQRabc", list);

@@ -94,8 +94,9 @@ typedef struct async__network_t {
     int (*set_peer)(async__socket_t *udp, const async_address_t *peer);
     int (*address)(const async__socket_t *socket, bool peer, async_address_t *address);
     void (*close)(async__socket_t *socket);
-    /* Looks a name up at once, on a network that has its own. NULL leaves that to the system. */
-    int (*resolve)(async_reactor_t *reactor, const char *host, async_address_t *address);
+    /* On a network with names of its own: gives a name's address number `index`, if it has so many.
+     * NULL leaves look-ups to the system. */
+    bool (*resolve)(async_reactor_t *reactor, const char *host, size_t index, async_address_t *address);
 } async__network_t;
 
 typedef struct async__backend_t {
