@@ -190,6 +190,38 @@ TEST(a_connection_that_is_taken_outlives_the_server) {
     hear(&client, 'a');
 }
 
+typedef struct {
+    ASYNC_CORO_VOID;
+    ASYNC_SERVED;
+    async_outbox_t outbox;
+    async_any_t op;
+    char buffer[16];
+} buffered_t;
+
+ASYNC_FN(buffered_t) {
+    ASYNC_BEGIN;
+    ASYNC_TRY(async_outbox_init(&self->outbox, cx->executor, &self->conn.stream, self->buffer,
+                                sizeof self->buffer));
+    ASYNC_TRY(async_outbox_try_append(&self->outbox, "a", 1));
+    ASYNC_FINALLY { AWAIT_CLOSE(self->op, &self->outbox); }
+    ASYNC_END;
+}
+
+/* Had the layer closed the socket, what the client goes on sending would bring a reset. */
+TEST(closing_a_layer_leaves_the_connection_to_the_server) {
+    static buffered_t buffered;
+    start(
+        async_tcp_serve(&listener, buffered_t, &buffered, 1, .linger_ns = ASYNC_FOREVER, RECORDED));
+    dial(&client);
+    hear(&client, 'a');
+    hear_end(&client);
+    assert_true(async_future_succeeded(&buffered.future));
+    assert_int_equal(run(async_write_all(&client.stream, big, sizeof big)), 0);
+    say(&client, 'b');
+    abort_server();
+    assert_int_equal(seen.count, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         NET_TEST(a_client_waits_for_a_slot_and_finds_it_zeroed),
@@ -204,6 +236,7 @@ int main(void) {
         NET_TEST(lingering_ends_with_the_client),
         NET_TEST(bad_arguments_are_refused_and_close_the_listener),
         NET_TEST(a_connection_that_is_taken_outlives_the_server),
+        NET_TEST(closing_a_layer_leaves_the_connection_to_the_server),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
