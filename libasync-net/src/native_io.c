@@ -54,6 +54,25 @@ static int check_ready(const async__socket_t *socket, short events) {
     return count < 0 ? count : count == 0 ? ASYNC_EAGAIN : 0;
 }
 
+/* macOS and Windows report a half-close as POLLHUP. Where nothing does, it shows only as an end of
+ * stream with no byte before it. POLLERR is a pipe's lost reader, but may be a socket's queue of
+ * errors, which ends nothing. */
+static int perform_hangup(const async__socket_t *socket, async__request_t *request) {
+    bool pipe = socket->kind == ASYNC__KIND_PIPE;
+    platform_pollfd_t entry = {.fd = (platform_fd_t)socket->fd,
+                               .events = POLLIN | PLATFORM_POLLRDHUP};
+    if (pipe && !async__platform_pipe_has_peer(socket)) return ASYNC_ENOTSUP;
+    int count = async__platform_poll(&entry, 1, 0);
+    if (count < 0) return count;
+    if (entry.revents & (POLLHUP | PLATFORM_POLLRDHUP | (pipe ? POLLERR : 0))) return 0;
+    if (entry.revents & POLLNVAL) return ASYNC_ENOTSUP;
+    request->unread = entry.revents & POLLIN;
+    if (PLATFORM_AWAITS_HANGUP || pipe || !entry.revents) return ASYNC_EAGAIN;
+    char byte;
+    ptrdiff_t peeked = recv(entry.fd, &byte, 1, MSG_PEEK);
+    return peeked > 0 || (peeked < 0 && async__last_error() == ASYNC_EAGAIN) ? ASYNC_EAGAIN : 0;
+}
+
 /* Trusts no event: it asks whether the connect has ended, and then how. */
 static int perform_connect(const async__socket_t *socket) {
     int number = 0;
@@ -73,6 +92,7 @@ int async__native_perform(async__socket_t *socket, async__request_t *request) {
     case ASYNC__OP_ACCEPT: return perform_accept(socket, request->accepted);
     case ASYNC__OP_RECEIVE: return perform_receive(socket, request->receive);
     case ASYNC__OP_READABLE: return check_ready(socket, POLLIN);
+    case ASYNC__OP_HANGUP: return perform_hangup(socket, request);
     case ASYNC__OP_WRITE: return perform_write(socket, request->write);
     case ASYNC__OP_SEND: return perform_send(socket, request->send);
     case ASYNC__OP_WRITABLE: return check_ready(socket, POLLOUT);

@@ -125,6 +125,8 @@ static async_poll_t withdraw(async__socket_t *socket, async_future_t *future,
         }
         side->ready = true;
     }
+    /* A hang-up has used up the events of bytes that it did not read. */
+    if (request->operation == ASYNC__OP_HANGUP) side->ready = true;
     return end_operation(socket, side, future, error == ASYNC_ECANCELED ? reason : error);
 }
 
@@ -137,6 +139,7 @@ static async_poll_t attempt(async__socket_t *socket, async_future_t *future,
             return refuse(socket, future, ASYNC_ECLOSED);
         if (side->owner) return refuse(socket, future, ASYNC_EBUSY);
         side->owner = future;
+        if (request->operation == ASYNC__OP_HANGUP) side->ready = true;
     }
     if (ASYNC__UNLIKELY(socket->phase < SOCKET_BOUND)) {
         if (socket->phase == SOCKET_BINDING) return retry_soon(socket, cx);

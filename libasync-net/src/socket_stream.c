@@ -117,6 +117,18 @@ static async_poll_t poll_close(async_close_t *close, async_context_t *cx) {
     return close->error == ASYNC_EINPROGRESS ? ASYNC_PENDING : ASYNC_READY;
 }
 
+static async_poll_t poll_hangup(async_hangup_t *hangup, async_context_t *cx) {
+    async__request_t request = {.operation = ASYNC__OP_HANGUP};
+    return async__socket_poll(socket_of(hangup->stream), &hangup->future, &request, cx);
+}
+
+static async_poll_t drop_hangup(async_hangup_t *hangup, async_context_t *cx) {
+    async__request_t request = {.operation = ASYNC__OP_HANGUP};
+    return async__socket_drop(socket_of(hangup->stream), &hangup->future, &request, cx);
+}
+
+static const async_stream_more_ops_t more_ops = {.hangup = poll_hangup, .drop_hangup = drop_hangup};
+
 const async_stream_ops_t async__socket_stream_ops = {
     .read = poll_read,
     .write = poll_write,
@@ -125,4 +137,5 @@ const async_stream_ops_t async__socket_stream_ops = {
     .drop_write = drop_write,
     .drop_shutdown = drop_shutdown,
     .close = poll_close,
+    .more = &more_ops,
 };

@@ -248,6 +248,7 @@ static int perform_shutdown(end_t *end) {
 int async__sim_tcp_perform(end_t *end, async__request_t *request) {
     switch (request->operation) {
     case ASYNC__OP_READ: return perform_read(end, request->read);
+    case ASYNC__OP_HANGUP: return end->ended || end->error ? 0 : ASYNC_EAGAIN;
     case ASYNC__OP_WRITE: return perform_write(end, request->write);
     case ASYNC__OP_CONNECT: return end->established ? 0 : end->error ? end->error : ASYNC_EAGAIN;
     case ASYNC__OP_SHUTDOWN: return perform_shutdown(end);

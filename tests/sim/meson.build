@@ -5,8 +5,8 @@ endif
 suite_programs += ['dial', 'limits', 'network', 'planted', 'reports']
 
 # The files of SWEEP()s, each sweep_NAME.c: see sweep.h. The real ones run on every back end.
-simulated_sweeps = ['core', 'feeds', 'idle_limit', 'net', 'outbox', 'sync', 'serve']
-real_sweeps = ['backlog', 'idle_limit', 'net', 'outbox', 'system', 'serve']
+simulated_sweeps = ['core', 'feeds', 'hangup', 'idle_limit', 'net', 'outbox', 'sync', 'serve']
+real_sweeps = ['backlog', 'hangup', 'idle_limit', 'net', 'outbox', 'system', 'serve']
 real_sweeps += 'signal_set'
 simulated_sweeps += 'generator'
 real_sweeps += 'generator'

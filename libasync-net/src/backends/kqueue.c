@@ -3,12 +3,14 @@
  * modified. The reactor's `capacity_` holds the id of the process that owns the queue.
  *
  * A socket's `wanted` is the set of its filters, which is fixed once it is attached. A side's job
- * has a `result` while the filters have yet to be enabled; only the side's owner touches it. */
+ * has a `result` while the filters have yet to be enabled; only the side's owner touches it.
+ * The read side's `phase`, which is atomic, says that its filter has reported the peer's end. */
 #include "../native.h"
 #include "../platform/posix_fifo.h"
 #include "backends.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <libasync/internal/port.h>
 #include <sys/stat.h>
 #include <sys/types.h>
 #include <time.h>
@@ -54,6 +56,16 @@ static unsigned events_of(const struct kevent *event) {
     return event->filter == EVFILT_READ ? ASYNC__EVENT_READ : ASYNC__EVENT_WRITE;
 }
 
+/* poll cannot see a half-close behind unread bytes on every system, so the filter's word is kept.
+ * A FIFO's would not hold once it has a new writer. */
+static void deliver(const struct kevent *event) {
+    async__socket_t *socket = event->udata;
+    if ((event->flags & EV_EOF) && event->filter == EVFILT_READ &&
+        !(socket->kind == ASYNC__KIND_PIPE && socket->pipe.type == PIPE_FIFO))
+        async__store(&socket->state.jobs[ASYNC__SIDE_READ].phase, 1, RELAXED);
+    async__socket_signal(socket, events_of(event));
+}
+
 static int kqueue_dispatch(async_reactor_t *reactor, int64_t timeout_ns) {
     struct kevent batch[BATCH_SIZE];
     int64_t wait_ns = timeout_ns < LONGEST_WAIT_NS ? timeout_ns : LONGEST_WAIT_NS;
@@ -64,7 +76,7 @@ static int kqueue_dispatch(async_reactor_t *reactor, int64_t timeout_ns) {
                        timeout_ns == ASYNC_FOREVER ? NULL : &timeout);
     if (count < 0) return errno == EINTR ? 0 : async__last_error();
     for (int i = 0; i < count; i++)
-        if (batch[i].udata) async__socket_signal(batch[i].udata, events_of(&batch[i]));
+        if (batch[i].udata) deliver(&batch[i]);
     return 0;
 }
 
@@ -155,6 +167,7 @@ static int kqueue_perform(async__socket_t *socket, async__request_t *request) {
     async__job_t *job = &socket->state.jobs[async__request_side(request)];
     if (job->result) job->result = enable_filters(socket);
     if (job->result) return job->result;
+    if (request->operation == ASYNC__OP_HANGUP && async__load(&job->phase, RELAXED)) return 0;
 
     int error = async__native_perform(socket, request);
     /* A read also stops short at urgent data, of which the BSDs' read filter gives no sign. */

@@ -9,6 +9,10 @@
  * poll cannot be told to ignore a queue of errors, such as IP_RECVERR's, and only the socket's user
  * may empty it. So a socket that reports an error and nothing else rests outside the set for a
  * while, from its `stamp`, unless an operation then fails with that error.
+ *
+ * A hang-up is wanted as ASYNC__EVENT_EXCEPTION where poll can wait for just that. Elsewhere it is
+ * wanted as a read. Unread bytes would end such a wait at once, so with those the read side pauses
+ * first, from the time in its job's `offset`.
  */
 #include "../native.h"
 #include "backends.h"
@@ -21,15 +25,20 @@
 _Static_assert(sizeof(platform_pollfd_t) + sizeof(void *) <= sizeof(async_reactor_slot_t),
                "a slot holds both");
 
-enum { REST_MS = 10 };
+enum { REST_MS = 10, PAUSE_MS = 50 };
 
 /* Milliseconds, which wrap and are never 0. */
 static uint16_t stamp_now(void) { return (uint16_t)(async_host_now() / ASYNC_MS(1)) | 1U; }
 
-static bool is_resting(async__socket_t *socket) {
-    if (socket->state.stamp && (uint16_t)(stamp_now() - socket->state.stamp) >= REST_MS)
-        socket->state.stamp = 0;
-    return socket->state.stamp != 0;
+/* Whether a break of `length_ms` from `*stamp` is still on. If so, it shortens the timeout. */
+static bool is_on_break(uint16_t *stamp, int length_ms, int64_t *timeout_ns) {
+    if (*stamp && (uint16_t)(stamp_now() - *stamp) >= length_ms) *stamp = 0;
+    if (*stamp && *timeout_ns > ASYNC_MS(length_ms)) *timeout_ns = ASYNC_MS(length_ms);
+    return *stamp != 0;
+}
+
+static uint16_t *pause_of(async__socket_t *socket) {
+    return &socket->state.jobs[ASYNC__SIDE_READ].offset;
 }
 
 static int poll_open(async_reactor_t *reactor, const async_reactor_options_t *options) {
@@ -60,8 +69,8 @@ static int poll_reopen(async_reactor_t *reactor) {
 
 static void poll_interrupt(async_reactor_t *reactor) { async__wakeup_send(reactor->interrupt_fd_); }
 
-/* WSAPoll rejects every flag but these two. Entry 0 is the wake-up pipe. Returns the length of the
- * set, and shortens the timeout if it leaves a socket out. */
+/* WSAPoll rejects every flag but POLLIN and POLLOUT. Entry 0 is the wake-up pipe. Returns the
+ * length of the set, and shortens the timeout if it leaves a socket out. */
 static size_t build_set(async_reactor_t *reactor, platform_pollfd_t *set, async__socket_t **sockets,
                         int64_t *timeout_ns) {
     size_t count = 1;
@@ -70,11 +79,10 @@ static size_t build_set(async_reactor_t *reactor, platform_pollfd_t *set, async_
     for (async__link_t *link = reactor->sockets_.first; link; link = link->next) {
         async__socket_t *socket = ASYNC_CONTAINER_OF(link, async__socket_t, state.link);
         ASYNC__ASSERT(socket->state.wanted && count < reactor->capacity_);
-        if (is_resting(socket)) {
-            if (*timeout_ns > ASYNC_MS(REST_MS)) *timeout_ns = ASYNC_MS(REST_MS);
-            continue;
-        }
-        int events = (socket->state.wanted & ASYNC__EVENT_READ ? POLLIN : 0) |
+        if (is_on_break(&socket->state.stamp, REST_MS, timeout_ns)) continue;
+        bool paused = is_on_break(pause_of(socket), PAUSE_MS, timeout_ns);
+        int events = (socket->state.wanted & ASYNC__EVENT_READ && !paused ? POLLIN : 0) |
+                     (socket->state.wanted & ASYNC__EVENT_EXCEPTION ? PLATFORM_POLLRDHUP : 0) |
                      (socket->state.wanted & ASYNC__EVENT_WRITE ? POLLOUT : 0);
         set[count] = (platform_pollfd_t){.fd = (platform_fd_t)socket->fd, .events = (short)events};
         sockets[count++] = socket;
@@ -94,11 +102,13 @@ static unsigned stop_wanting(async_reactor_t *reactor, async__socket_t *socket, 
 static void deliver(async_reactor_t *reactor, async__socket_t *socket, int flags) {
     int failed = POLLHUP | POLLERR | POLLNVAL;
     unsigned events = (flags & (POLLIN | failed) ? ASYNC__EVENT_READ : 0U) |
+                      (flags & (PLATFORM_POLLRDHUP | failed) ? ASYNC__EVENT_EXCEPTION : 0U) |
                       (flags & (POLLOUT | failed) ? ASYNC__EVENT_WRITE : 0U);
     async__lock(&reactor->backend_lock_);
     if (flags == POLLERR) socket->state.stamp = stamp_now();
     events = stop_wanting(reactor, socket, events);
     async__unlock(&reactor->backend_lock_);
+    if (events & ASYNC__EVENT_EXCEPTION) events |= ASYNC__EVENT_READ;
     if (events) async__socket_signal(socket, events);
 }
 
@@ -145,7 +155,7 @@ static int poll_attach(async_reactor_t *reactor, async__socket_t *socket) {
 
 static int poll_detach(async_reactor_t *reactor, async__socket_t *socket) {
     async__lock(&reactor->backend_lock_);
-    stop_wanting(reactor, socket, ASYNC__EVENT_READ | ASYNC__EVENT_WRITE);
+    stop_wanting(reactor, socket, ASYNC__EVENT_READ | ASYNC__EVENT_WRITE | ASYNC__EVENT_EXCEPTION);
     reactor->length_--;
     async__unlock(&reactor->backend_lock_);
     return 0;
@@ -163,7 +173,13 @@ static int poll_perform(async__socket_t *socket, async__request_t *request) {
         return error;
     }
     if (!socket->state.wanted) async__list_push(&reactor->sockets_, &socket->state.link);
-    socket->state.wanted |= (uint8_t)(1U << async__request_side(request));
+    unsigned side = async__request_side(request);
+    if (PLATFORM_AWAITS_HANGUP && request->operation == ASYNC__OP_HANGUP) {
+        socket->state.wanted |= ASYNC__EVENT_EXCEPTION;
+    } else {
+        socket->state.wanted |= (uint8_t)(1U << side);
+        if (side == ASYNC__SIDE_READ) *pause_of(socket) = request->unread ? stamp_now() : 0;
+    }
     bool stale = reactor->blocked_;
     reactor->blocked_ = false;
     async__unlock(&reactor->backend_lock_);

@@ -30,6 +30,15 @@ typedef struct pollfd platform_pollfd_t;
 enum { PLATFORM_HAS_UNIX_SOCKETS = 1 };
 #endif
 
+/* The event of a peer's half-close, or 0. Linux's alone can be waited for on a pipe too. */
+#if defined(__linux__)
+enum { PLATFORM_POLLRDHUP = POLLRDHUP, PLATFORM_AWAITS_HANGUP = 1 };
+#elif defined(__FreeBSD__) && defined(POLLRDHUP)
+enum { PLATFORM_POLLRDHUP = POLLRDHUP, PLATFORM_AWAITS_HANGUP = 0 };
+#else
+enum { PLATFORM_POLLRDHUP = 0, PLATFORM_AWAITS_HANGUP = 0 };
+#endif
+
 /* The most that one call transfers: what every system's count can hold. */
 static inline platform_size_t platform_size(size_t size) {
     return (platform_size_t)(size < INT32_MAX ? size : INT32_MAX);
@@ -102,6 +111,9 @@ int async__platform_adopt_pipe(async_fd_t fd, async__pipe_state_t *state);
 int async__platform_pipe_read(async__socket_t *pipe, async_read_t *future);
 int async__platform_pipe_write(async__socket_t *pipe, async_write_t *write);
 void async__platform_pipe_close(async__socket_t *pipe);
+
+/* Whether it has another end that could hang up, as a file has not. */
+bool async__platform_pipe_has_peer(const async__socket_t *pipe);
 
 /* Keeps an adopted descriptor from the programs that we start, unless it is a standard one. */
 void async__platform_keep_private(async_fd_t fd);

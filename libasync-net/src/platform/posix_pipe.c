@@ -163,6 +163,12 @@ static bool has_hung_up(const async__socket_t *pipe) {
     return pipe->pipe.type == PIPE_DEVICE && (events_now((int)pipe->fd) & POLLHUP);
 }
 
+bool async__platform_pipe_has_peer(const async__socket_t *pipe) {
+    struct stat status;
+    if (pipe->pipe.type == PIPE_DEVICE) return isatty((int)pipe->fd) || has_hung_up(pipe);
+    return fstat((int)pipe->fd, &status) || !(S_ISREG(status.st_mode) || S_ISBLK(status.st_mode));
+}
+
 int async__platform_pipe_read(async__socket_t *pipe, async_read_t *future) {
     int fd = (int)pipe->fd;
     int error = begin_use(fd, &pipe->pipe);

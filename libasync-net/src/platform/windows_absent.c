@@ -43,3 +43,8 @@ int async__platform_pipe_write(async__socket_t *pipe, async_write_t *write) {
 void async__platform_pipe_close(async__socket_t *pipe) { async__platform_close(pipe->fd); }
 
 void async__platform_keep_private(async_fd_t fd) { (void)fd; }
+
+bool async__platform_pipe_has_peer(const async__socket_t *pipe) {
+    (void)pipe;
+    return false;
+}

@@ -177,6 +177,30 @@ static void half_close(end_t *end) {
     end->shut = true;
 }
 
+/* The end of a stream may be stuck behind bytes that there is no room for. */
+static void await_hangup(end_t *end) {
+    bool will_end = end->peer->shut && !end->peer->crowded;
+    patience_t patience = any_patience(will_end);
+    for (int tries = 0;; pause_before_retry(tries++)) {
+        async_hangup_t hangup = async_hangup(&end->stream);
+        int error = run(&hangup.future, patience);
+        expect(error == ASYNC_ECANCELED || (error == 0 && end->peer->shut));
+        if (!error || !will_end) return;
+    }
+}
+
+/* A dropped read may have taken bytes from the system, which a hang-up must leave for the next. */
+static void await_hangup_after_a_read(end_t *end) {
+    async_read_t read = async_read(&end->stream, bytes, 1);
+    if (async_future_poll(&read.future, hand) == ASYNC_PENDING) {
+        turn();
+        if (!end->peer->shut) write_some(end->peer);
+        turn();
+    }
+    if (finish_dropping(&read.future) == 0) note_read(end, read.out);
+    await_hangup(end);
+}
+
 static void wait_once(end_t *end) {
     (void)end;
     turn();
@@ -201,6 +225,7 @@ static void close_connection(end_t *end) {
     end_t *peer = end->peer;
     bool may_reset = unread(end) > 0;
     close_end(end);
+    if (below(2)) await_hangup(peer);
     async_read_t read;
     do {
         read = async_read(&peer->stream, bytes, sizeof bytes);
@@ -220,9 +245,17 @@ static const struct step {
     void (*act)(end_t *end);
     size_t weight;
 } steps[] = {
-    STEP(read_some, 120),     STEP(read_once, 60),        STEP(write_some, 90),
-    STEP(write_vectored, 40), STEP(write_until_full, 1),  STEP(accept_nobody, 20),
-    STEP(half_close, 8),      STEP(close_connection, 16), STEP(wait_once, 30),
+    STEP(read_some, 120),
+    STEP(read_once, 60),
+    STEP(write_some, 90),
+    STEP(write_vectored, 40),
+    STEP(write_until_full, 1),
+    STEP(accept_nobody, 20),
+    STEP(half_close, 8),
+    STEP(close_connection, 16),
+    STEP(wait_once, 30),
+    STEP(await_hangup, 40),
+    STEP(await_hangup_after_a_read, 20),
 };
 
 static const struct step *any_step(void) {

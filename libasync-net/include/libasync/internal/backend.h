@@ -54,6 +54,7 @@ typedef enum async__operation_t {
     ASYNC__OP_ACCEPT,
     ASYNC__OP_RECEIVE,
     ASYNC__OP_READABLE,
+    ASYNC__OP_HANGUP, /* its ASYNC_EAGAIN says nothing of whether a read would block */
     /* On the write side. */
     ASYNC__OP_WRITE,
     ASYNC__OP_SEND,
@@ -67,6 +68,7 @@ typedef enum async__operation_t {
 typedef struct async__request_t {
     async__operation_t operation;
     bool drained; /* set with a success: the next attempt would block, and an edge will follow */
+    bool unread;  /* set with the ASYNC_EAGAIN of a hang-up: there are bytes to read */
     bool foreign; /* its task does not run the socket's reactor, so no wait may be coming */
     union {
         async_read_t *read;

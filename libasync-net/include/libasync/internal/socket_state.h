@@ -13,6 +13,7 @@ typedef struct async__job_t {
     uint8_t kind, phase, route;
     bool unwanted : 1;   /* it is to be cancelled */
     bool cancelling : 1; /* a request to cancel it has yet to complete */
+    bool holding : 1;    /* it awaits a hang-up, and `result` is still that of a receive */
 } async__job_t;
 
 typedef struct async__socket_state_t {

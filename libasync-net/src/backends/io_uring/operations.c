@@ -48,7 +48,8 @@ static void queue(async__socket_t *socket, unsigned side, uint8_t kind) {
     list_job(socket, side);
 }
 
-/* The take_ functions are entered with the lock held and a job that is DONE, and release it. */
+/* The take_ functions are entered with the lock held and a job that is DONE or holding, and
+ * release it. */
 
 static int take_bytes(async__socket_t *socket, async__job_t *job, async_read_t *read) {
     async_reactor_t *reactor = socket->reactor;
@@ -62,7 +63,8 @@ static int take_bytes(async__socket_t *socket, async__job_t *job, async_read_t *
 
     async__lock(&reactor->backend_lock_);
     provide_buffer(ring_of(reactor), job->buffer);
-    job->phase = JOB_IDLE;
+    if (!job->holding) job->phase = JOB_IDLE;
+    job->holding = false;
     job->route = ROUTE_RING;
     if (job->result == BUFFER_SIZE) socket->state.stamp = 0;
     async__unlock(&reactor->backend_lock_);
@@ -109,7 +111,40 @@ static bool calls_first(const async__socket_t *socket, const async__job_t *job, 
            (kind == JOB_RECEIVE && !just_emptied(socket));
 }
 
+/* Under the lock. */
+static void unqueue(async__socket_t *socket, unsigned side) {
+    async__job_t *job = &socket->state.jobs[side];
+    if (job->phase != JOB_QUEUED) return;
+    job->phase = JOB_IDLE;
+    if (job->kind == JOB_POLL_HANGUP) end_hangup_job(job);
+    unlist_job(socket, side);
+}
+
+/* A request that an earlier future left ends at a hang-up, or is being called back, so this waits
+ * for it before borrowing the job. */
+ASYNC__NOINLINE static int perform_hangup(async__socket_t *socket, async__request_t *request) {
+    async__job_t *job = &socket->state.jobs[ASYNC__SIDE_READ];
+    int error = async__native_perform(socket, request);
+    async__lock(&socket->reactor->backend_lock_);
+    if (error != ASYNC_EAGAIN) {
+        unqueue(socket, ASYNC__SIDE_READ);
+        if (job->phase == JOB_SUBMITTED) request_cancel(socket, ASYNC__SIDE_READ);
+    } else if (job->phase == JOB_IDLE || job->phase == JOB_DONE) {
+        bool received = job->phase == JOB_DONE && !came_to_nothing(job);
+        if (received && job->result <= 0) {
+            error = 0; /* the end, or an error, has come since the call */
+        } else {
+            job->holding = received;
+            job->phase = JOB_IDLE;
+            queue(socket, ASYNC__SIDE_READ, JOB_POLL_HANGUP);
+        }
+    }
+    unlock_and_tell(socket->reactor);
+    return error;
+}
+
 int async__uring_perform(async__socket_t *socket, async__request_t *request) {
+    if (request->operation == ASYNC__OP_HANGUP) return perform_hangup(socket, request);
     if (request->operation == ASYNC__OP_SHUTDOWN) return async__native_perform(socket, request);
     async_reactor_t *reactor = socket->reactor;
     unsigned side = async__request_side(request);
@@ -117,6 +152,7 @@ int async__uring_perform(async__socket_t *socket, async__request_t *request) {
     uint8_t kind = kind_for(socket, request);
 
     async__lock(&reactor->backend_lock_);
+    if (job->holding) return take_bytes(socket, job, request->read);
     if (job->phase == JOB_DONE) {
         if (!came_to_nothing(job)) return take_result(socket, job, request);
         job->phase = JOB_IDLE;
@@ -142,15 +178,9 @@ int async__uring_perform(async__socket_t *socket, async__request_t *request) {
     return ASYNC_EAGAIN;
 }
 
-/* Under the lock. */
-static void unqueue(async__socket_t *socket, unsigned side) {
-    if (socket->state.jobs[side].phase != JOB_QUEUED) return;
-    socket->state.jobs[side].phase = JOB_IDLE;
-    unlist_job(socket, side);
-}
-
 /* Only a send lends the kernel the future's memory, so only its drop waits. A receive is called
- * back too, lest it take bytes that another holder of the descriptor should get. A poll is left. */
+ * back too, lest it take bytes that another holder of the descriptor should get. A poll is left,
+ * but for a hang-up's, which the next read could not wait on. */
 int async__uring_cancel(async__socket_t *socket, async__request_t *request) {
     unsigned side = async__request_side(request);
     async__job_t *job = &socket->state.jobs[side];
@@ -162,7 +192,7 @@ int async__uring_cancel(async__socket_t *socket, async__request_t *request) {
         if (job->kind == JOB_SEND && request->operation == ASYNC__OP_WRITE)
             error = call(socket, job, request);
         if (error == ASYNC_EAGAIN) error = ASYNC_ECANCELED;
-    } else if (job->phase == JOB_SUBMITTED && !is_poll(job)) {
+    } else if (job->phase == JOB_SUBMITTED && (!is_poll(job) || job->kind == JOB_POLL_HANGUP)) {
         request_cancel(socket, side);
         if (job->kind == JOB_SEND) error = ASYNC_EAGAIN;
     } else if (job->kind == JOB_SEND && job->phase == JOB_DONE) {

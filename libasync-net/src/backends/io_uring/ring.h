@@ -12,6 +12,9 @@
  * begins with a plain call, unless the socket's `stamp` says that it was emptied since the latest
  * wait, when a readiness back end would not try either. A send that is dropped while QUEUED is made
  * then. An accept only ever polls: a client that the kernel has accepted cannot be put back.
+ *
+ * A hang-up borrows the read side's job, even one that is DONE with bytes that nobody has read. The
+ * job is then `holding` them: reads may take them meanwhile, and what is left makes it DONE again.
  */
 #ifndef LIBASYNC_IO_URING_RING_H
 #define LIBASYNC_IO_URING_RING_H
@@ -29,7 +32,8 @@ enum { JOB_IDLE, JOB_QUEUED, JOB_SUBMITTED, JOB_DONE };
 
 enum {
     JOB_POLL,
-    JOB_POLL_EDGES, /* on a socket where a plain poll ends at once, for nothing */
+    JOB_POLL_HANGUP, /* for edges too, and called back as soon as its future has ended */
+    JOB_POLL_EDGES,  /* on a socket where a plain poll ends at once, for nothing */
     JOB_RECEIVE,
     JOB_SEND
 };
@@ -88,6 +92,13 @@ static inline void unlist_job(async__socket_t *socket, unsigned side) {
 static inline void request_cancel(async__socket_t *socket, unsigned side) {
     if (!socket->state.jobs[side].unwanted) list_job(socket, side);
     socket->state.jobs[side].unwanted = true;
+}
+
+/* Under the lock: gives back a job that a hang-up had borrowed. */
+static inline void end_hangup_job(async__job_t *job) {
+    job->kind = JOB_RECEIVE;
+    job->phase = job->holding ? JOB_DONE : JOB_IDLE;
+    job->holding = false;
 }
 
 /* Submits a request that does nothing but complete. Returns what liburing does. */

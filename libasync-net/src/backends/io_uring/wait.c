@@ -31,6 +31,7 @@ static void prepare_job(struct io_uring_sqe *entry, const async__socket_t *socke
                            MSG_NOSIGNAL);
         break;
     }
+    case JOB_POLL_HANGUP: io_uring_prep_poll_multishot(entry, fd, POLLRDHUP); break;
     case JOB_POLL_EDGES: io_uring_prep_poll_multishot(entry, fd, poll_events(side)); break;
     default: io_uring_prep_poll_add(entry, fd, poll_events(side));
     }
@@ -109,12 +110,16 @@ static unsigned complete_job(async__socket_t *socket, unsigned side,
         if ((unsigned)completion->res & poll_events(side)) request_cancel(socket, side);
         return 1U << side;
     }
+    job->unwanted = false;
+    unlist_job(socket, side);
+    if (job->kind == JOB_POLL_HANGUP) {
+        end_hangup_job(job);
+        return 1U << side;
+    }
     job->phase = JOB_DONE;
     job->result = completion->res;
     job->buffer = (uint16_t)(completion->flags >> IORING_CQE_BUFFER_SHIFT);
     job->offset = 0;
-    job->unwanted = false;
-    unlist_job(socket, side);
     if (completion->flags & IORING_CQE_F_BUFFER && completion->res <= 0)
         provide_buffer(ring_of(socket->reactor), job->buffer);
     return 1U << side;
