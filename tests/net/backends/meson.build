@@ -1,3 +1,3 @@
 if host_machine.system() != 'windows'
-  net_programs += ['backends/alike', 'backends/hangup', 'backends/interrupted', 'backends/scripts']
+  net_programs += ['backends/alike', 'backends/hangup', 'backends/idle_limit', 'backends/interrupted', 'backends/scripts']
 endif

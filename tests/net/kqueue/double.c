@@ -243,7 +243,8 @@ static int collect(queue_t *queue, struct kevent *events, int room) {
             size_t ident = (size_t)batch[i].data.fd;
             if (is_unheard(batch[i].data.fd, filter, batch[i].events)) continue;
             if (filter == TIMER) delete_timer(note_of(queue, ident, filter));
-            bool widowed = double_system == DOUBLE_NETBSD && (batch[i].events & EPOLLERR);
+            bool widowed =
+                (double_system == DOUBLE_NETBSD || filter == WRITE) && (batch[i].events & EPOLLERR);
             bool ended = widowed || (batch[i].events & (EPOLLRDHUP | EPOLLHUP));
             EV_SET(&events[count++], ident, filters[filter], ended ? EV_EOF : 0, 0, 0,
                    note_of(queue, ident, filter)->udata);

@@ -32,7 +32,7 @@ system_sources = []
 portable_sources = []
 foreach source : layer_sources['net']
   file_name = fs.name(source)
-  if file_name == 'reactor.c' or file_name.startswith('posix') or file_name.startswith('native_')
+  if file_name in ['reactor.c', 'poll.c'] or file_name.startswith('posix') or file_name.startswith('native_')
     system_sources += source
   else
     portable_sources += source
@@ -48,9 +48,14 @@ foreach family, family_backends : {'bsd': ['kqueue'], 'macos': ['kqueue', 'poll'
     dependencies: [layer_deps['net'].partial_dependency(includes: true), net_dependencies])
   built = executable('net-kqueue-' + family, family + '.c', link_whole: over_double,
     include_directories: 'include', dependencies: [net_dependencies, net_fixture_dep])
+  hangup = executable('net-kqueue-hangup-' + family, '../backends/hangup.c', 'family.c',
+    c_args: '-DDOUBLE_AS_' + family.to_upper(), link_whole: over_double,
+    include_directories: 'include', dependencies: [net_dependencies, net_fixture_dep])
   foreach backend : family_backends
     if backend == 'kqueue' or backend in net_backends
       test(family + '-' + backend, built, env: {'ASYNC_TEST_BACKEND': backend},
+        suite: ['net', 'kqueue'], timeout: 120)
+      test('hangup-' + family + '-' + backend, hangup, env: {'ASYNC_TEST_BACKEND': backend},
         suite: ['net', 'kqueue'], timeout: 120)
     endif
   endforeach

@@ -54,6 +54,11 @@ bool double_hides_end(int fd) {
 int double_poll(struct pollfd *set, nfds_t count, int timeout_ms) {
     int ready = (poll)(set, count, timeout_ms);
     for (nfds_t i = 0; ready > 0 && i < count; i++) {
+        /* macOS reports a half-close, but only to one who asks about reading. */
+        struct pollfd end = {.fd = set[i].fd, .events = POLLRDHUP};
+        if (double_system == DOUBLE_MACOS && (set[i].revents & POLLIN) && (poll)(&end, 1, 0) == 1 &&
+            (end.revents & POLLRDHUP))
+            set[i].revents |= POLLHUP;
         if (!set[i].revents || !double_hides_end(set[i].fd)) continue;
         set[i].revents &= POLLIN | POLLOUT;
         ready -= !set[i].revents;
