@@ -123,9 +123,11 @@ ASYNC__NOINLINE static async_poll_t poll_in_general(async_idle_limit_t *self, as
 static async_poll_t idle_poll(async_idle_limit_t *self, async_context_t *cx) {
     if (!is_steady(self, cx)) return poll_in_general(self, cx);
     cx->locals_ = &self->binding_;
-    async_poll_t poll = async_future_poll(self->child_, cx);
+    async_poll_t poll = self->child_->ops->poll(self->child_, cx); /* it was Pending last time */
     cx->locals_ = self->binding_.outer;
-    return ASYNC__LIKELY(poll == ASYNC_PENDING) ? poll : wind_down(self, cx, ASYNC_ECANCELED);
+    if (ASYNC__LIKELY(poll == ASYNC_PENDING)) return poll;
+    async__future_end(self->child_, 0);
+    return wind_down(self, cx, ASYNC_ECANCELED);
 }
 
 static async_poll_t idle_drop(async_idle_limit_t *self, async_context_t *cx) {
