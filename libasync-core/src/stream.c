@@ -11,11 +11,11 @@ static async_poll_t counted(async_poll_t poll, const size_t *out, const async_co
     return poll;
 }
 
-ASYNC__NOINLINE static async_poll_t read_watched(async_read_t *self, async_context_t *cx) {
+static ASYNC__IF_WATCHED async_poll_t read_watched(async_read_t *self, async_context_t *cx) {
     return counted(self->stream->ops->read(self, cx), &self->out, cx);
 }
 
-ASYNC__NOINLINE static async_poll_t write_watched(async_write_t *self, async_context_t *cx) {
+static ASYNC__IF_WATCHED async_poll_t write_watched(async_write_t *self, async_context_t *cx) {
     return counted(self->stream->ops->write(self, cx), &self->out, cx);
 }
 

@@ -112,9 +112,9 @@ TEST(a_long_computation_does_not_use_the_limit_up) {
         async_context_t *cx = start_wire();
         async_idle_limit_t limit = async_idle_limit(IDLE, &reading.future);
         for (int i = 0; i < earlier; i++) move_a_byte(limit, cx);
-        wire.computes_ns = 10 * IDLE;
+        wire.computes_ns = INT64_C(10) * IDLE;
         move_a_byte(limit, cx);
-        expect_end(&limit, cx, 10 * IDLE, IDLE, TICK);
+        expect_end(&limit, cx, INT64_C(10) * IDLE, IDLE, TICK);
     }
 }
 
@@ -131,15 +131,15 @@ TEST(bytes_count_for_each_nested_limit) {
     for (int outer_is_shorter = 0; outer_is_shorter < 2; outer_is_shorter++) {
         async_context_t *cx = start_wire();
         async_idle_limit_t inner =
-            async_idle_limit(outer_is_shorter ? 1000 * IDLE : IDLE, &reading.future);
+            async_idle_limit(outer_is_shorter ? INT64_C(1000) * IDLE : IDLE, &reading.future);
         async_bind_t between = async_bind(&wire, &wire, &inner.future);
         async_idle_limit_t outer =
-            async_idle_limit(outer_is_shorter ? IDLE : 1000 * IDLE, &between.future);
-        for (int64_t now_ns = 0; now_ns <= 5 * IDLE; now_ns += TICK / 4) {
+            async_idle_limit(outer_is_shorter ? IDLE : INT64_C(1000) * IDLE, &between.future);
+        for (int64_t now_ns = 0; now_ns <= INT64_C(5) * IDLE; now_ns += TICK / 4) {
             assert_false(run_until(&outer.future, cx, now_ns));
             move_a_byte(outer, cx);
         }
-        expect_end(&outer, cx, 5 * IDLE, IDLE, TICK);
+        expect_end(&outer, cx, INT64_C(5) * IDLE, IDLE, TICK);
         assert_int_equal(inner.error, outer_is_shorter ? ASYNC_ECANCELED : ASYNC_ETIMEDOUT);
     }
 }

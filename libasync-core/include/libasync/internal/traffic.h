@@ -14,6 +14,9 @@
 #include <libasync/internal/port.h>
 
 #if ASYNC_HOSTED
+/* For a function that is called only when traffic is watched. */
+#define ASYNC__IF_WATCHED ASYNC__NOINLINE
+
 static inline bool async__traffic_is_watched(const async_context_t *cx) {
     return ASYNC__UNLIKELY(cx->watched_);
 }
@@ -25,8 +28,12 @@ static inline bool async__traffic_watch(async_context_t *cx, bool watched) {
     return was;
 }
 #else
+/* One path takes less code than two. */
+#define ASYNC__IF_WATCHED inline
+
 static inline bool async__traffic_is_watched(const async_context_t *cx) {
-    return cx->locals_ != NULL;
+    (void)cx;
+    return true;
 }
 
 static inline bool async__traffic_watch(async_context_t *cx, bool watched) {
