@@ -11,22 +11,21 @@ static async_poll_t counted(async_poll_t poll, const size_t *out, const async_co
     return poll;
 }
 
-static ASYNC__IF_WATCHED async_poll_t read_watched(async_read_t *self, async_context_t *cx) {
-    return counted(self->stream->ops->read(self, cx), &self->out, cx);
-}
-
-static ASYNC__IF_WATCHED async_poll_t write_watched(async_write_t *self, async_context_t *cx) {
-    return counted(self->stream->ops->write(self, cx), &self->out, cx);
-}
-
-static async_poll_t read_poll(async_read_t *self, async_context_t *cx) {
+static ASYNC__IF_WATCHED async_poll_t read_in_general(async_read_t *self, async_context_t *cx) {
     if (self->future.step == UNPOLLED) {
         if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);
         if (self->size == 0) return async_future_finish(&self->future, ASYNC_EINVAL);
         self->future.step = POLLED;
     }
-    if (async__traffic_is_watched(cx)) return read_watched(self, cx);
-    return self->stream->ops->read(self, cx);
+    return counted(self->stream->ops->read(self, cx), &self->out, cx);
+}
+
+static async_poll_t read_poll(async_read_t *self, async_context_t *cx) {
+    const async_stream_ops_t *ops = self->stream->ops;
+    if (self->future.step > async__traffic_floor(cx)) return ops->read(self, cx);
+    if (!ops || self->size <= async__traffic_floor(cx)) return read_in_general(self, cx);
+    self->future.step = POLLED;
+    return ops->read(self, cx);
 }
 
 static async_poll_t read_drop(async_read_t *self, async_context_t *cx) {
@@ -38,6 +37,10 @@ ASYNC_LEAF(async_read_t, read_poll, read_drop);
 
 async_read_t async_read(async_stream_t *stream, void *buffer, size_t size) {
     return ASYNC_NEW(async_read_t, .out = 0, .stream = stream, .buffer = buffer, .size = size);
+}
+
+static ASYNC__IF_WATCHED async_poll_t write_watched(async_write_t *self, async_context_t *cx) {
+    return counted(self->stream->ops->write(self, cx), &self->out, cx);
 }
 
 static ASYNC__INLINE async_poll_t write_poll(async_write_t *self, async_context_t *cx) {

@@ -5,7 +5,7 @@
  * name, and whose value is a flag. Whatever moves bytes sets each such flag up the chain.
  *
  * On a host the context also says whether a flag may still be clear. So an operation under no
- * limit, or under one that already knows of traffic, costs one test and keeps its tail call.
+ * limit, or under one that already knows of traffic, costs next to nothing and keeps its tail call.
  */
 #ifndef LIBASYNC_INTERNAL_TRAFFIC_H
 #define LIBASYNC_INTERNAL_TRAFFIC_H
@@ -14,26 +14,25 @@
 #include <libasync/internal/port.h>
 
 #if ASYNC_HOSTED
-/* For a function that is called only when traffic is watched. */
+/* For a function that is called mainly when traffic is watched. */
 #define ASYNC__IF_WATCHED ASYNC__NOINLINE
 
-static inline bool async__traffic_is_watched(const async_context_t *cx) {
-    return ASYNC__UNLIKELY(cx->watched_);
-}
+/* 0, or the largest value if traffic is watched. So `n > floor` tests that and `n` at once. */
+static inline uintptr_t async__traffic_floor(const async_context_t *cx) { return cx->watched_; }
 
 /* Returns what to put back once the child has been polled. */
 static inline bool async__traffic_watch(async_context_t *cx, bool watched) {
     bool was = cx->watched_;
-    cx->watched_ = watched;
+    cx->watched_ = watched ? UINTPTR_MAX : 0;
     return was;
 }
 #else
 /* One path takes less code than two. */
 #define ASYNC__IF_WATCHED inline
 
-static inline bool async__traffic_is_watched(const async_context_t *cx) {
+static inline uintptr_t async__traffic_floor(const async_context_t *cx) {
     (void)cx;
-    return true;
+    return UINTPTR_MAX;
 }
 
 static inline bool async__traffic_watch(async_context_t *cx, bool watched) {
@@ -41,6 +40,10 @@ static inline bool async__traffic_watch(async_context_t *cx, bool watched) {
     return false;
 }
 #endif
+
+static inline bool async__traffic_is_watched(const async_context_t *cx) {
+    return ASYNC__UNLIKELY(async__traffic_floor(cx));
+}
 
 static inline async__binding_t async__traffic_binding(const async__binding_t *place,
                                                       ASYNC__ATOMIC(uintptr_t) *flag) {
