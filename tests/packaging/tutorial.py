@@ -16,6 +16,10 @@ commands = "".join(re.findall(r"(?ms)^```sh\n(.*?)^```$", page)).replace("7000",
 patience = f"for try in $(seq 300); do (: <>/dev/tcp/127.0.0.1/{port}) 2>&- && break; sleep 0.1; done"
 commands = commands.replace("\nsleep 1\n", f"\n{patience}\n")
 
+server = re.findall(r"(?ms)^/\* server\.c \*/\n(.*?)^```$", page)[0]
+code_lines = [line for line in re.sub(r"(?s)/\*.*?\*/", "", server).splitlines() if line.strip()]
+assert len(code_lines) <= 60, f"the server has grown to {len(code_lines)} lines of code"
+
 with tempfile.TemporaryDirectory() as scratch:
     for code, name in re.findall(r"(?ms)^```c\n(/\* (\w+\.c) \*/\n.*?)^```$", page):
         Path(scratch, name).write_text(code, "utf-8")
