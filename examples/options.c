@@ -41,8 +41,10 @@ static uint64_t number(const options_t *options, const char *flag, uint64_t leas
 }
 
 static void destination(options_t *options) {
-    if (async_address_split(optarg, options->to_host, sizeof options->to_host, &options->to_port) ||
-        options->to_port == 0)
+    char host[ASYNC_HOST_NAME_SIZE];
+    uint16_t port = 0;
+    options->to = optarg;
+    if (async_address_split(optarg, host, sizeof host, &port) || port == 0)
         quit(options, EXIT_USAGE, "--to takes HOST:PORT or [IPV6]:PORT, not '%s'", optarg);
 }
 
@@ -98,7 +100,7 @@ options_t options_parse(const char *program, const char *accepted, uint16_t defa
         default: quit(&options, EXIT_USAGE, "unknown argument '%s'; try --help", word);
         }
     }
-    if (strchr(accepted, 'T') && !options.to_port)
+    if (strchr(accepted, 'T') && !options.to)
         quit(&options, EXIT_USAGE, "--to HOST:PORT is required");
     return options;
 }
@@ -118,7 +120,12 @@ static void allow_all_descriptors(void) {
 #endif
 }
 
-void options_open_runtime(const options_t *options, async_runtime_t *runtime) {
+static async_future_t *go_on(async_future_t *first, void *next) {
+    (void)first;
+    return next;
+}
+
+int options_run(const options_t *options, async_future_t *future) {
     static async_pool_worker_t workers[MAX_THREADS];
     static async_reactor_slot_t poll_slots[MAX_SOCKETS];
     async_runtime_options_t chosen = {
@@ -129,17 +136,24 @@ void options_open_runtime(const options_t *options, async_runtime_t *runtime) {
         .worker_count = options->threads > 1 ? options->threads : 0,
     };
     allow_all_descriptors();
-    int error = async_runtime_init(runtime, &chosen);
-    if (error)
+    async_ready_t start = async_ready(0); /* tells whether the runtime opened */
+    async_and_then_t run = async_and_then(&start.future, go_on, future);
+    int error = async_runtime_main(&run.future, &chosen);
+    if (!async_succeeded(&start))
         quit(options, EXIT_FAILURE, "cannot use back end '%s': %s", options->backend,
              async_strerror(error));
+    return error;
 }
 
-void options_listen(const options_t *options, async_runtime_t *runtime,
-                    async_tcp_listener_t *listener) {
+int options_status(const options_t *options, int error) {
+    if (error) options_quit(options->program, async_strerror(error));
+    return EXIT_SUCCESS;
+}
+
+void options_listen(const options_t *options, async_context_t *cx, async_tcp_listener_t *listener) {
     static const async_socket_options_t socket_options = {.no_delay = true, .keep_alive = true};
     async_address_t address = async_address_loopback(ASYNC_IPV4, options->port);
-    int error = async_tcp_listen(listener, &runtime->reactor, address, &socket_options);
+    int error = async_tcp_listen(listener, cx->reactor, address, &socket_options);
     if (!error) error = async_tcp_listener_address(listener, &address);
     async_address_text_t name = async_address_format(address);
     if (error)

@@ -9,8 +9,7 @@ typedef struct {
     const char *program;
     bool serve;
     uint16_t port;
-    char to_host[ASYNC_HOST_NAME_SIZE];
-    uint16_t to_port;
+    const char *to;
     const char *backend;
     unsigned threads;
     uint64_t seed;
@@ -27,12 +26,14 @@ options_t options_parse(const char *program, const char *accepted, uint16_t defa
 /* Complains in one line, and exits. */
 _Noreturn void options_quit(const char *program, const char *message);
 
-/* Opens the runtime that the flags ask for, and allows the process all the descriptors that it may
- * have. After a one-line complaint, it exits. */
-void options_open_runtime(const options_t *options, async_runtime_t *runtime);
+/* async_runtime_main() with what the flags ask for, and all the descriptors that the process may
+ * have. Returns the future's error. If the runtime cannot open, it complains and exits. */
+int options_run(const options_t *options, async_future_t *future);
 
 /* Listens on the loopback port and prints `listening on ADDRESS`; or complains, and exits. */
-void options_listen(const options_t *options, async_runtime_t *runtime,
-                    async_tcp_listener_t *listener);
+void options_listen(const options_t *options, async_context_t *cx, async_tcp_listener_t *listener);
+
+/* The exit status for `error`, having complained if there is one. */
+int options_status(const options_t *options, int error);
 
 #endif

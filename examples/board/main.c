@@ -23,23 +23,23 @@ static void print_number(unsigned number) {
 
 typedef struct {
     ASYNC_CORO_VOID;
-    async_sleep_t sleep;
+    async_any_t op;
 } blink_t;
 
 ASYNC_FN(blink_t) {
     ASYNC_BEGIN;
     for (;; blinks++) {
         board_set_led(true);
-        AWAIT_TRY(self->sleep, async_sleep(ASYNC_MS(50)));
+        AWAIT_TRY(self->op, async_sleep(ASYNC_MS(50)));
         board_set_led(false);
-        AWAIT_TRY(self->sleep, async_sleep(ASYNC_MS(200)));
+        AWAIT_TRY(self->op, async_sleep(ASYNC_MS(200)));
     }
     ASYNC_END;
 }
 
 typedef struct {
     ASYNC_CORO_VOID;
-    async_channel_receive_t receive;
+    async_any_t op;
     char byte;
 } console_t;
 
@@ -47,7 +47,7 @@ ASYNC_FN(console_t) {
     ASYNC_BEGIN;
     print("ready\r\n");
     for (;;) {
-        AWAIT_TRY(self->receive, async_channel_receive(&input, &self->byte));
+        AWAIT_TRY(self->op, async_channel_receive(&input, &self->byte));
         if (self->byte == '\r') {
             print(" [blinks: ");
             print_number(blinks);

@@ -37,14 +37,14 @@ typedef struct {
     int64_t delay_ns;
     async_semaphore_t *found;
     async_promise_t find;
-    async_sleep_t sleep;
+    async_any_t op;
 } login_t;
 
 ASYNC_FN(login_t) {
     ASYNC_BEGIN;
     AWAIT_TRY(self->find, find_user(self->name, &self->out));
     ASYNC_TRY(async_semaphore_release(self->found, 1));
-    AWAIT_TRY(self->sleep, async_sleep(self->delay_ns));
+    AWAIT_TRY(self->op, async_sleep(self->delay_ns));
     ASYNC_RETURN(self->out);
     ASYNC_END;
 }

@@ -97,17 +97,10 @@ int main(int argc, char **argv) {
     }
     if (argc <= 0) return usage();
 
-    async_runtime_t runtime;
     fetch_all_t all =
         ASYNC_NEW(fetch_all_t, .urls = argv, .count = (size_t)argc, .limit_ns = ASYNC_MS(limit_ms));
-    int error = async_runtime_init(&runtime, &options);
-    if (error) {
-        (void)fprintf(stderr, "curl-fetch: cannot use back end: %s\n", async_strerror(error));
-        return 1;
-    }
-    error = curl_global_init(CURL_GLOBAL_DEFAULT) ? ASYNC_ENOMEM
-                                                  : async_runtime_block_on(&runtime, &all.future);
-    if (!error) error = async_runtime_close(&runtime, ASYNC_FOREVER);
+    int error = curl_global_init(CURL_GLOBAL_DEFAULT) ? ASYNC_ENOMEM
+                                                      : async_runtime_main(&all.future, &options);
     curl_global_cleanup();
     if (error) (void)fprintf(stderr, "curl-fetch: %s\n", async_strerror(error));
     return error || all.join.error;

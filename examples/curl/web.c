@@ -28,7 +28,7 @@ typedef struct {
     async_watch_t watch;
     async_watch_wait_t readable, writable;
     async_select_t either;
-    async_close_t close;
+    async_any_t op;
 } watcher_t;
 
 ASYNC_FN(watcher_t) {
@@ -50,7 +50,7 @@ ASYNC_FN(watcher_t) {
             curl_multi_assign(self->web->multi_, self->fd, NULL);
             act(self->web, self->fd, CURL_CSELECT_ERR);
         }
-        AWAIT(self->close, async_watch_close(&self->watch));
+        AWAIT_CLOSE(self->op, &self->watch);
     }
     ASYNC_END;
 }

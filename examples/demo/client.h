@@ -10,12 +10,8 @@ typedef struct {
     async_address_t server;
     const char *request;
     async_tcp_connect_t connect;
-    union {
-        async_write_all_t write;
-        async_read_t read;
-        async_close_t close;
-    };
-    size_t size;
+    async_any_t op;
+    size_t size, got;
     char answer[512];
 } fetch_t;
 

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { CLIENTS = 8, PRIME_LIMIT = 1000000, PRIMES_BELOW_LIMIT = 78498 };
+enum { SLOTS = 4, CLIENTS = 8, PRIME_LIMIT = 1000000, PRIMES_BELOW_LIMIT = 78498 };
 
 #define GET(path) "GET " path " HTTP/1.0\r\n\r\n"
 
@@ -60,14 +60,14 @@ typedef struct {
     ASYNC_CORO_VOID;
     const http_counts_t *counts;
     async_interval_t interval;
-    async_interval_tick_t tick;
+    async_any_t op;
 } statistics_t;
 
 ASYNC_FN(statistics_t) {
     ASYNC_BEGIN;
     self->interval = async_interval(ASYNC_MS(250), ASYNC_MISSED_SKIP);
     for (;;) {
-        AWAIT_TRY(self->tick, async_interval_tick(&self->interval));
+        AWAIT_TRY(self->op, async_interval_tick(&self->interval));
         printf("statistics: %u accepted, %u answered, %u refused\n", self->counts->accepted,
                self->counts->answered, self->counts->refused);
     }
@@ -76,8 +76,13 @@ ASYNC_FN(statistics_t) {
 
 typedef struct {
     ASYNC_CORO_VOID;
+    const options_t *options;
     async_pool_t *pool;
-    http_server_t *server;
+    async_tcp_listener_t listener;
+    async_serve_t server;
+    http_handler_t handlers[SLOTS];
+    http_counts_t counts;
+    async_token_wait_t stopped;
     async_address_t address;
     async_token_t stop;
     async_group_t services, clients;
@@ -87,20 +92,19 @@ typedef struct {
     prime_count_t primes;
     prime_answer_t answer;
     long prime_count;
-    async_oneshot_receive_t receive;
+    async_any_t op;
     client_t client[CLIENTS];
 } demo_t;
 
 static int start_everything(demo_t *self, async_executor_t *here) {
     self->services = async_group(0);
     self->clients = async_group(ASYNC_GROUP_FAIL_FAST);
-    self->server->stop = &self->stop;
-    self->statistics = ASYNC_NEW(statistics_t, .counts = &self->server->counts);
+    self->statistics = ASYNC_NEW(statistics_t, .counts = &self->counts);
     self->statistics_until_stop = async_with_token(&self->stop, &self->statistics.future);
     self->primes = ASYNC_NEW(prime_count_t, .limit = PRIME_LIMIT, .answer = &self->answer);
 
     async_group_t *services = &self->services;
-    int error = async_group_spawn(services, here, &self->server_task, &self->server->future);
+    int error = async_group_spawn(services, here, &self->server_task, &self->server.future);
     if (!error)
         error = async_group_spawn(services, here, &self->statistics_task,
                                   &self->statistics_until_stop.future);
@@ -117,8 +121,19 @@ static int start_everything(demo_t *self, async_executor_t *here) {
 
 ASYNC_FN(demo_t) {
     ASYNC_BEGIN;
+    options_listen(self->options, cx, &self->listener);
+    self->stopped = async_token_wait(&self->stop);
+    self->server = async_tcp_serve(&self->listener, http_handler_t, self->handlers, SLOTS,
+                                   .shared = &self->counts, .until = &self->stopped.future,
+                                   .grace_ns = ASYNC_MS(100));
+    if (self->options->serve) {
+        AWAIT_TRY(self->server);
+        ASYNC_RETURN_VOID;
+    }
+
+    ASYNC_TRY(async_tcp_listener_address(&self->listener, &self->address));
     ASYNC_TRY(start_everything(self, cx->executor));
-    AWAIT_TRY(self->receive, async_oneshot_receive(&self->answer, &self->prime_count));
+    AWAIT_TRY(self->op, async_oneshot_receive(&self->answer, &self->prime_count));
     printf("pool: %ld primes below %d\n", self->prime_count, PRIME_LIMIT);
     if (self->prime_count != PRIMES_BELOW_LIMIT) ASYNC_FAIL(EWRONG);
 
@@ -126,53 +141,30 @@ ASYNC_FN(demo_t) {
     puts("main: the clients are done; cancelling the token");
     async_token_cancel(&self->stop);
     AWAIT(self->services);
-    if (!async_succeeded(self->server) || self->statistics.error != ASYNC_ECANCELED)
+    if (!async_succeeded(&self->server) || self->statistics.error != ASYNC_ECANCELED)
         ASYNC_FAIL(EWRONG);
-    if (self->server->counts.answered != 4 || self->server->counts.refused != 3) ASYNC_FAIL(EWRONG);
+    if (self->counts.answered != 4 || self->counts.refused != 3) ASYNC_FAIL(EWRONG);
     ASYNC_FINALLY {
         AWAIT_DROP(self->clients);
         AWAIT_DROP(self->services);
-        AWAIT_DROP(*self->server); /* in case it was never spawned */
+        AWAIT_DROP(self->server); /* in case it was never spawned */
     }
     ASYNC_END;
 }
 
-static int run_demo(async_runtime_t *runtime, http_server_t *server) {
+int main(int argc, char **argv) {
     static async_pool_worker_t workers[2];
     static async_pool_t pool;
     static demo_t demo;
-    memset(oversized, 'a', sizeof oversized - 1);
-    ASYNC_INIT(demo, demo_t);
-    demo.pool = &pool;
-    demo.server = server;
-
-    int error = async_tcp_listener_address(&server->listener, &demo.address);
-    if (!error) error = async_pool_init(&pool, workers, 2, NULL);
-    if (error) return error;
-    error = async_runtime_block_on(runtime, &demo.future);
-    int closed = async_pool_close(&pool, ASYNC_FOREVER);
-    return error ? error : closed;
-}
-
-int main(int argc, char **argv) {
-    static async_runtime_t runtime;
-    static async_token_t never;
-    static http_server_t server;
     options_t options = options_parse("async-demo", "spb", 0, argc, argv);
-    ASYNC_INIT(server, http_server_t);
-    server.stop = &never;
-    options_open_runtime(&options, &runtime);
-    options_listen(&options, &runtime, &server.listener);
+    memset(oversized, 'a', sizeof oversized - 1);
+    demo = ASYNC_NEW(demo_t, .options = &options, .pool = &pool);
 
-    int error = options.serve ? async_runtime_block_on(&runtime, &server.future)
-                              : run_demo(&runtime, &server);
-    int closed = async_runtime_close(&runtime, ASYNC_FOREVER);
-    if (!error) error = closed;
-    if (error) {
-        (void)fprintf(stderr, "async-demo: %s\n",
-                      error == EWRONG ? "a result was wrong" : async_strerror(error));
-        return 1;
-    }
-    puts("main: every result was right, and nothing is left running");
-    return 0;
+    int error = async_pool_init(&pool, workers, 2, NULL);
+    if (error) return options_status(&options, error);
+    error = options_run(&options, &demo.future);
+    int closed = async_pool_close(&pool, ASYNC_FOREVER);
+    if (error == EWRONG) options_quit("async-demo", "a result was wrong");
+    if (!error && !closed) puts("main: every result was right, and nothing is left running");
+    return options_status(&options, error ? error : closed);
 }

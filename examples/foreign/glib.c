@@ -37,7 +37,7 @@ static gboolean on_close(gpointer foreign) {
 typedef struct {
     ASYNC_CORO_VOID;
     async_foreign_t *foreign;
-    async_sleep_t sleep;
+    async_any_t op;
     int edits;
     bool saved;
 } editor_t;
@@ -45,14 +45,14 @@ typedef struct {
 ASYNC_FN(editor_t) {
     ASYNC_BEGIN;
     while (self->edits < 3) {
-        AWAIT_TRY(self->sleep, async_sleep(ASYNC_MS(10)));
+        AWAIT_TRY(self->op, async_sleep(ASYNC_MS(10)));
         g_print("edit %d\n", ++self->edits);
     }
     g_timeout_add(10, on_close, self->foreign);
-    AWAIT_TRY(self->sleep, async_sleep(ASYNC_MS(3600000)));
+    AWAIT_TRY(self->op, async_sleep(ASYNC_MS(3600000)));
     ASYNC_FINALLY {
-        AWAIT(self->sleep, async_sleep(ASYNC_MS(10)));
-        self->saved = self->sleep.error == 0 && g_main_context_is_owner(NULL);
+        AWAIT(self->op, async_sleep(ASYNC_MS(10)));
+        self->saved = self->op.error == 0 && g_main_context_is_owner(NULL);
     }
     ASYNC_END;
 }

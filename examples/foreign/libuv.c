@@ -43,13 +43,13 @@ static const async_foreign_ops_t bridge_ops = {
 typedef struct {
     ASYNC_CORO(int);
     async_foreign_t *foreign;
-    async_sleep_t sleep;
+    async_any_t op;
 } ticker_t;
 
 ASYNC_FN(ticker_t) {
     ASYNC_BEGIN;
     while (self->out < 3) {
-        AWAIT_TRY(self->sleep, async_sleep(ASYNC_MS(10)));
+        AWAIT_TRY(self->op, async_sleep(ASYNC_MS(10)));
         printf("tick %d\n", ++self->out);
     }
     ASYNC_RETURN(self->out);

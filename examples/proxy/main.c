@@ -14,48 +14,10 @@
 #include <sys/resource.h>
 #endif
 
-enum { MAX_CLIENTS = 10000, LOOKUP_THREADS = 4, LOOKUPS = 64 };
+enum { MAX_CLIENTS = 10000, FOR_LOOKUPS = 8 };
 
-static async_runtime_t runtime;
-static async_blocking_thread_t lookup_threads[LOOKUP_THREADS];
-static async_blocking_pool_t lookup_pool;
-static async_resolver_slot_t lookups[LOOKUPS];
-static async_resolver_t resolver;
-static async_signal_t sigterm;
-static proxy_slot_t slots[MAX_CLIENTS];
-
-static void check(int error) {
-    if (error) options_quit("tcp-proxy", async_strerror(error));
-}
-
-#ifdef SIGUSR1
-typedef struct {
-    ASYNC_CORO_VOID;
-    async_signal_t sigusr1;
-    async_signal_wait_t wait;
-    async_signal_close_t close;
-} reporter_t;
-
-ASYNC_FN(reporter_t) {
-    ASYNC_BEGIN;
-    for (;;) {
-        AWAIT_TRY(self->wait, async_signal_wait(&self->sigusr1));
-        async_runtime_dump(&runtime, NULL);
-    }
-    ASYNC_FINALLY { AWAIT(self->close, async_signal_close(&self->sigusr1)); }
-    ASYNC_END;
-}
-
-/* Closing the runtime ends it. */
-static void start_reporter(void) {
-    static reporter_t reporter;
-    static async_task_t task;
-    reporter = ASYNC_NEW(reporter_t);
-    check(async_signal_init(&reporter.sigusr1, SIGUSR1));
-    check(async_spawn(&runtime.executor, &task, &reporter.future));
-}
-#else
-static void start_reporter(void) {}
+#ifndef SIGUSR1
+#define SIGUSR1 SIGBREAK
 #endif
 
 /* A client takes two descriptors, and one that is accepted with the last could only be dropped. So
@@ -64,42 +26,63 @@ static size_t clients_that_fit(void) {
 #ifdef _WIN32
     return MAX_CLIENTS;
 #else
-    enum { FOR_LOOKUPS = 2 * LOOKUP_THREADS, ENOUGH = FOR_LOOKUPS + 2 * MAX_CLIENTS };
+    enum { ENOUGH = FOR_LOOKUPS + 2 * MAX_CLIENTS };
     struct rlimit limit;
     size_t unused = 0;
     if (getrlimit(RLIMIT_NOFILE, &limit)) return MAX_CLIENTS;
     for (int fd = 0; (rlim_t)fd < limit.rlim_cur && unused < ENOUGH; fd++)
         unused += fcntl(fd, F_GETFD) < 0;
-    if (unused < FOR_LOOKUPS + 2) check(ASYNC_EMFILE);
+    if (unused < FOR_LOOKUPS + 2) options_quit("tcp-proxy", async_strerror(ASYNC_EMFILE));
     return (unused - FOR_LOOKUPS) / 2;
 #endif
 }
 
+/* Dumps the tasks at each SIGUSR1, and ends at any other signal. */
+typedef struct {
+    ASYNC_CORO(int);
+    async_signal_set_t *signals;
+    async_any_t op;
+} stop_t;
+
+ASYNC_FN(stop_t) {
+    ASYNC_BEGIN;
+    for (;;) {
+        AWAIT_INTO(self->out, self->op, async_signal_set_wait(self->signals));
+        if (self->out != SIGUSR1) ASYNC_RETURN(self->out);
+        async_runtime_dump(async_context_runtime(cx), NULL);
+    }
+    ASYNC_END;
+}
+
+typedef struct {
+    ASYNC_CORO_VOID;
+    const options_t *options;
+    upstream_t upstream;
+    async_signal_set_t signals;
+    async_tcp_listener_t listener;
+    stop_t stop;
+    async_serve_t serve;
+    async_any_t op;
+} proxy_t;
+
+ASYNC_FN(proxy_t) {
+    static relay_t relays[MAX_CLIENTS];
+    ASYNC_BEGIN;
+    ASYNC_TRY(async_signal_set_init(&self->signals, SIGTERM, SIGUSR1));
+    self->stop = ASYNC_NEW(stop_t, .signals = &self->signals);
+    options_listen(self->options, cx, &self->listener);
+    AWAIT_TRY(self->serve,
+              async_tcp_serve(&self->listener, relay_t, relays, clients_that_fit(),
+                              .shared = &self->upstream, .until = &self->stop.future,
+                              .idle_ns = ASYNC_SECONDS(300), .grace_ns = ASYNC_SECONDS(3),
+                              .buffers_at = offsetof(relay_t, buffer)));
+    ASYNC_FINALLY { AWAIT_CLOSE(self->op, &self->signals); }
+    ASYNC_END;
+}
+
 int main(int argc, char **argv) {
     options_t options = options_parse("tcp-proxy", "pTbt", 7001, argc, argv);
-    check(async_signal_init(&sigterm, SIGTERM));
-    check(async_blocking_pool_init(&lookup_pool, lookup_threads, LOOKUP_THREADS));
-    check(async_resolver_init(&resolver, &lookup_pool, lookups, LOOKUPS));
-
-    async_signal_wait_t terminated = async_signal_wait(&sigterm);
-    proxy_t proxy = ASYNC_NEW(proxy_t, .stop = &terminated.future, .slots = slots);
-    proxy.config = (proxy_config_t){.resolver = &resolver,
-                                    .host = options.to_host,
-                                    .port = options.to_port,
-                                    .connect_ns = ASYNC_SECONDS(10),
-                                    .idle_ns = ASYNC_SECONDS(300),
-                                    .drain_ns = ASYNC_SECONDS(3)};
-    options_open_runtime(&options, &runtime);
-    start_reporter();
-    options_listen(&options, &runtime, &proxy.listener);
-    proxy.slot_count = clients_that_fit();
-    check(async_runtime_block_on(&runtime, &proxy.future));
-
-    async_signal_close_t unsubscribe = async_signal_close(&sigterm);
-    check(async_runtime_block_on(&runtime, &unsubscribe.future));
-    check(async_runtime_close(&runtime, ASYNC_FOREVER));
-    /* A look-up cannot be interrupted, so one that is stuck is left to end with the process. */
-    if (async_resolver_close(&resolver, ASYNC_MS(100)) == 0)
-        check(async_blocking_pool_close(&lookup_pool, ASYNC_FOREVER));
-    return 0;
+    proxy_t proxy =
+        ASYNC_NEW(proxy_t, .options = &options, .upstream = {options.to, ASYNC_SECONDS(10)});
+    return options_status(&options, options_run(&options, &proxy.future));
 }

@@ -5,30 +5,15 @@
 
 #include <libasync/net.h>
 
-enum { MESSAGE_SIZE = 3000, MAX_ATTEMPTS = 40, ECHO_SLOTS = 8 };
+enum { MESSAGE_SIZE = 3000, MAX_ATTEMPTS = 40 };
 
-/* Sends back what one connection brings, until that ends or goes quiet. */
+/* Sends back what one connection brings. */
 typedef struct {
     ASYNC_CORO_VOID;
-    async_task_t task;
-    async_tcp_accept_t accept;
-    async_timeout_t timeout;
+    ASYNC_SERVED;
     async_copy_t copy;
-    async_close_t close;
     char buffer[700];
 } mirror_t;
-
-/* Serves `listener` until it is dropped, and closes it. */
-typedef struct {
-    ASYNC_CORO_VOID;
-    async_tcp_listener_t listener;
-    async_slab_t slab;
-    async_group_t group;
-    async_slab_acquire_t acquire;
-    mirror_t *next;
-    async_close_t close;
-    mirror_t slots[ECHO_SLOTS];
-} echo_server_t;
 
 /* Sends `message` and reads as many bytes into `answer`. */
 typedef struct {
@@ -37,10 +22,7 @@ typedef struct {
     const char *message;
     char *answer;
     async_tcp_connect_t connect;
-    async_join_t both;
-    async_write_all_t write;
-    async_read_exact_t read;
-    async_close_t close;
+    async_any_t op, write, read;
 } exchange_t;
 
 /* Tries an exchange until one succeeds. */
@@ -49,12 +31,11 @@ typedef struct {
     async_address_t address;
     unsigned attempts;
     char message[MESSAGE_SIZE], answer[MESSAGE_SIZE];
-    async_timeout_t timeout;
     exchange_t exchange;
-    async_sleep_t pause;
+    async_any_t op;
 } client_t;
 
-ASYNC_DECLARE(echo_server_t);
+ASYNC_DECLARE(mirror_t);
 ASYNC_DECLARE(client_t);
 
 #endif

@@ -4,21 +4,21 @@
 #include "peers.h"
 #include <string.h>
 
-enum { CLIENTS = 4, PROXY_SLOTS = 3, PROXY_PORT = 80, ECHO_PORT = 7 };
+enum { CLIENTS = 4, PROXY_SLOTS = 3, ECHO_SLOTS = 8, PROXY_PORT = 80, ECHO_PORT = 7 };
 
 /* Cuts a host off for a while. */
 typedef struct {
     ASYNC_CORO_VOID;
     async_sim_t *sim;
     async_sim_host_t *host;
-    async_sleep_t sleep;
+    async_any_t op;
 } outage_t;
 
 ASYNC_FN(outage_t) {
     ASYNC_BEGIN;
-    AWAIT_TRY(self->sleep, async_sleep(ASYNC_MS(async_sim_random(self->sim, 60))));
+    AWAIT_TRY(self->op, async_sleep(ASYNC_MS(async_sim_random(self->sim, 60))));
     async_sim_host_partition(self->host, 1);
-    AWAIT_TRY(self->sleep, async_sleep(ASYNC_MS(async_sim_random(self->sim, 2500))));
+    AWAIT_TRY(self->op, async_sleep(ASYNC_MS(async_sim_random(self->sim, 2500))));
     ASYNC_FINALLY { async_sim_host_partition(self->host, 0); }
     ASYNC_END;
 }
@@ -26,11 +26,12 @@ ASYNC_FN(outage_t) {
 static struct {
     async_sim_host_t office, gateway, farm;
     async_task_t client_tasks[CLIENTS], proxy_task, echo_task, outage_task;
-    async_group_t crowd;
+    async_group_t client_group;
     client_t clients[CLIENTS];
-    proxy_t proxy;
-    proxy_slot_t proxy_slots[PROXY_SLOTS];
-    echo_server_t echo;
+    async_tcp_listener_t proxy_listener, echo_listener;
+    async_serve_t proxy, echo;
+    relay_t relays[PROXY_SLOTS];
+    mirror_t mirrors[ECHO_SLOTS];
     outage_t outage;
 } world;
 
@@ -52,32 +53,30 @@ static async_address_t machine(uint8_t number, uint16_t port) {
 #define MUST(call) ASYNC_SIM_EXPECT(sim, (call) == 0)
 
 static void start_servers(async_sim_t *sim) {
-    ASYNC_INIT(world.echo, echo_server_t);
-    MUST(async_tcp_listen(&world.echo.listener, &world.farm.reactor, machine(3, ECHO_PORT), NULL));
+    static upstream_t farm = {.to = "farm:7", .connect_ns = ASYNC_MS(300)};
+    MUST(async_tcp_listen(&world.echo_listener, &world.farm.reactor, machine(3, ECHO_PORT), NULL));
+    world.echo = async_tcp_serve(&world.echo_listener, mirror_t, world.mirrors, ECHO_SLOTS,
+                                 .idle_ns = ASYNC_SECONDS(5));
     MUST(async_spawn(&world.farm.executor, &world.echo_task, &world.echo.future));
 
-    world.proxy = ASYNC_NEW(proxy_t, .stop = &world.crowd.future, .slots = world.proxy_slots,
-                            .slot_count = PROXY_SLOTS);
-    world.proxy.config = (proxy_config_t){.host = "farm",
-                                          .port = ECHO_PORT,
-                                          .connect_ns = ASYNC_MS(300),
-                                          .idle_ns = ASYNC_MS(700),
-                                          .drain_ns = ASYNC_MS(100)};
-    MUST(async_tcp_listen(&world.proxy.listener, &world.gateway.reactor, machine(2, PROXY_PORT),
+    MUST(async_tcp_listen(&world.proxy_listener, &world.gateway.reactor, machine(2, PROXY_PORT),
                           NULL));
+    world.proxy = async_tcp_serve(&world.proxy_listener, relay_t, world.relays, PROXY_SLOTS,
+                                  .shared = &farm, .until = &world.client_group.future,
+                                  .idle_ns = ASYNC_MS(700), .grace_ns = ASYNC_MS(100));
     MUST(async_spawn(&world.gateway.executor, &world.proxy_task, &world.proxy.future));
     async_sim_set_subject(sim, &world.proxy_task);
 }
 
 static void start_clients(async_sim_t *sim) {
-    world.crowd = async_group(0);
+    world.client_group = async_group(0);
     for (size_t i = 0; i < CLIENTS; i++) {
         client_t *client = &world.clients[i];
         ASYNC_INIT(*client, client_t);
         client->address = machine(2, PROXY_PORT);
         for (size_t k = 0; k < MESSAGE_SIZE; k++)
             client->message[k] = (char)async_sim_random(sim, 128);
-        MUST(async_group_spawn(&world.crowd, &world.office.executor, &world.client_tasks[i],
+        MUST(async_group_spawn(&world.client_group, &world.office.executor, &world.client_tasks[i],
                                &client->future));
     }
 }
@@ -107,8 +106,5 @@ int world_run(async_sim_t *sim, void *attempts) {
         ASYNC_SIM_EXPECT(sim, memcmp(client->answer, client->message, MESSAGE_SIZE) == 0);
         *(size_t *)attempts += client->attempts;
     }
-    /* A proxy that was aborted before its first poll has no slab. */
-    ASYNC_SIM_EXPECT(sim, !world.proxy.slab.hooks.release ||
-                              async_slab_available(&world.proxy.slab) == PROXY_SLOTS);
     return async_sim_finish(sim);
 }

@@ -18,18 +18,13 @@ enum { MAX_CONNECTIONS = 256, LETTERS = 26 };
 
 typedef struct {
     ASYNC_CORO_VOID;
-    async_tcp_t conn;
+    async_stream_t *conn;
     SSL_CTX *context;
     tls_t tls;
     async_timeout_t timer;
-    union {
-        tls_handshake_t handshake;
-        async_read_t read;
-        async_write_all_t write;
-        async_shutdown_t shutdown;
-        async_close_t close;
-    };
-    size_t size, left;
+    tls_handshake_t handshake;
+    async_any_t op;
+    size_t size, got, left;
     char buffer[LETTERS * 512];
 } session_t;
 
@@ -37,7 +32,7 @@ static int open_tls(session_t *self) {
     SSL *ssl = SSL_new(self->context);
     if (!ssl) return ASYNC_ENOMEM;
     SSL_set_accept_state(ssl);
-    return tls_open(&self->tls, ssl, &self->conn.stream);
+    return tls_open(&self->tls, ssl, self->conn);
 }
 
 /* Replaces the request in `buffer` with the head of its response, and sets `left`. */
@@ -59,16 +54,16 @@ ASYNC_FN(session_t) {
 
     while (!strstr(self->buffer, "\r\n\r\n")) {
         if (self->size == sizeof self->buffer - 1) ASYNC_FAIL(ASYNC_EMSGSIZE);
-        AWAIT_TRY_WITHIN(self->timer, PATIENCE, self->read,
-                         async_read(&self->tls.stream, self->buffer + self->size,
-                                    sizeof self->buffer - 1 - self->size));
-        if (self->read.out == 0) ASYNC_RETURN_VOID;
-        self->size += self->read.out;
+        AWAIT_INTO_WITHIN(self->got, self->timer, PATIENCE, self->op,
+                          async_read(&self->tls.stream, self->buffer + self->size,
+                                     sizeof self->buffer - 1 - self->size));
+        if (self->got == 0) ASYNC_RETURN_VOID;
+        self->size += self->got;
     }
 
     respond(self);
     while (self->size) {
-        AWAIT_TRY_WITHIN(self->timer, PATIENCE, self->write,
+        AWAIT_TRY_WITHIN(self->timer, PATIENCE, self->op,
                          async_write_all(&self->tls.stream, self->buffer, self->size));
         self->size = self->left < sizeof self->buffer ? self->left : sizeof self->buffer;
         self->left -= self->size;
@@ -76,74 +71,48 @@ ASYNC_FN(session_t) {
     }
     ASYNC_FINALLY {
         /* Nothing can cancel this block, so a client that does not read needs a time limit. */
-        AWAIT_WITHIN(self->timer, FAREWELL, self->shutdown, async_shutdown(&self->tls.stream));
+        AWAIT_WITHIN(self->timer, FAREWELL, self->op, async_shutdown(&self->tls.stream));
         tls_close(&self->tls);
-        AWAIT(self->close, async_tcp_close(&self->conn));
     }
     ASYNC_END;
 }
 
+/* A session, until the server stops. */
 typedef struct {
-    async_task_t task;
+    ASYNC_CORO_VOID;
+    ASYNC_SERVED;
+    async_any_t race, stop;
     session_t session;
 } client_t;
 
-typedef struct {
-    ASYNC_CORO_VOID;
-    SSL_CTX *context;
-    async_tcp_listener_t listener;
-    async_slab_t slab;
-    async_group_t clients;
-    client_t *next; /* the slot for the next client, until its task is spawned */
-    async_slab_acquire_t acquire;
-    async_tcp_accept_t accept;
-    async_sleep_t pause;
-    async_close_t close;
-} server_t;
-
-ASYNC_FN(server_t) {
+ASYNC_FN(client_t) {
     ASYNC_BEGIN;
-    for (;;) {
-        AWAIT_INTO(self->next, self->acquire, async_slab_acquire(&self->slab));
-        ASYNC_INIT(self->next->session, session_t);
-        do {
-            AWAIT(self->accept, async_tcp_accept(&self->listener));
-            if (self->accept.error) AWAIT_TRY(self->pause, async_sleep(ASYNC_MS(50)));
-        } while (self->accept.error);
-
-        self->next->session.conn = async_tcp_take(&self->accept.out);
-        self->next->session.context = self->context;
-        ASYNC_TRY(async_spawn_with(
-            cx->executor, &self->next->task, &self->next->session.future,
-            &(async_spawn_options_t){.group = &self->clients, .hooks = &self->slab.hooks}));
-        self->next = NULL;
-    }
-    ASYNC_FINALLY {
-        AWAIT(self->close, async_tcp_listener_close(&self->listener));
-        AWAIT(self->close, async_tcp_close(&self->accept.out));
-        if (self->next) AWAIT_DROP(self->next->session);
-        AWAIT_DROP(self->clients);
-    }
+    AWAIT_TRY_RACE(
+        self->race, (self->stop, async_stopping()),
+        (self->session, ASYNC_NEW(session_t, .conn = &self->conn.stream, .context = self->shared)));
     ASYNC_END;
 }
 
 typedef struct {
     ASYNC_CORO_VOID;
-    server_t server;
-    async_signal_t term;
-    async_signal_wait_t wait;
-    async_select_t race;
-    async_signal_close_t close;
-} service_t;
+    const options_t *options;
+    SSL_CTX *context;
+    async_signal_set_t signals;
+    async_tcp_listener_t listener;
+    async_serve_t serve;
+    async_any_t op;
+} server_t;
 
-ASYNC_FN(service_t) {
+ASYNC_FN(server_t) {
+    static client_t clients[MAX_CONNECTIONS];
     ASYNC_BEGIN;
-    ASYNC_TRY(async_signal_init(&self->term, SIGTERM));
-    AWAIT_TRY_RACE(self->race, (self->server), (self->wait, async_signal_wait(&self->term)));
-    ASYNC_FINALLY {
-        AWAIT_DROP(self->server);
-        AWAIT(self->close, async_signal_close(&self->term));
-    }
+    ASYNC_TRY(async_signal_set_init(&self->signals, SIGTERM));
+    options_listen(self->options, cx, &self->listener);
+    ASYNC_PUT(self->op, async_signal_set_wait(&self->signals));
+    AWAIT_TRY(self->serve, async_tcp_serve(&self->listener, client_t, clients, MAX_CONNECTIONS,
+                                           .shared = self->context, .until = &self->op.future,
+                                           .grace_ns = 2 * FAREWELL));
+    ASYNC_FINALLY { AWAIT_CLOSE(self->op, &self->signals); }
     ASYNC_END;
 }
 
@@ -158,24 +127,13 @@ static SSL_CTX *load_identity(const char *path) {
 }
 
 int main(int argc, char **argv) {
-    static client_t clients[MAX_CONNECTIONS];
     if (argc < 2 || argv[1][0] == '-') {
         (void)fputs("usage: https-server PEM [--port N] [--backend NAME]\n", stderr);
         return 2;
     }
     options_t options = options_parse("https-server", "pb", 7443, argc - 1, argv + 1);
-    async_runtime_t runtime;
-    SSL_CTX *context = load_identity(argv[1]);
-    service_t service = ASYNC_NEW(
-        service_t, .server = ASYNC_NEW(server_t, .context = context, .clients = async_group(0)));
-
-    async_slab_init(&service.server.slab, clients, sizeof *clients, MAX_CONNECTIONS);
-    options_open_runtime(&options, &runtime);
-    options_listen(&options, &runtime, &service.server.listener);
-
-    int error = async_runtime_block_on(&runtime, &service.future);
-    if (error) (void)fprintf(stderr, "https-server: %s\n", async_strerror(error));
-    async_runtime_close(&runtime, ASYNC_FOREVER);
-    SSL_CTX_free(context);
-    return error != 0;
+    server_t server = ASYNC_NEW(server_t, .options = &options, .context = load_identity(argv[1]));
+    int error = options_run(&options, &server.future);
+    SSL_CTX_free(server.context);
+    return options_status(&options, error);
 }

@@ -37,9 +37,14 @@ int async_runtime_init(async_runtime_t *runtime, const async_runtime_options_t *
     if (error) return error;
     runtime->reactor.blocking_pool_ = options->blocking_pool;
     runtime->reactor.resolver_ = options->resolver;
+    runtime->reactor.runtime_ = runtime;
     if (runtime->pooled_) return start_pool(runtime, options);
     start_local(runtime);
     return 0;
+}
+
+async_runtime_t *async_context_runtime(const async_context_t *cx) {
+    return cx->reactor ? cx->reactor->runtime_ : NULL;
 }
 
 async_timers_t *async_runtime_timers(async_runtime_t *runtime) {

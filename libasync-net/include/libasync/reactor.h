@@ -59,7 +59,8 @@ struct async_reactor_t {
     /* From the runtime's options, and constant while it is open. */
     struct async_blocking_pool_t *blocking_pool_;
     struct async_resolver_t *resolver_;
-    ASYNC__SPARE(5)
+    struct async_runtime_t *runtime_;
+    ASYNC__SPARE(4)
 };
 
 /**

@@ -81,6 +81,9 @@ typedef struct async_runtime_t {
 ASYNC__API ASYNC__MUST_USE int async_runtime_init(async_runtime_t *runtime,
                                                   const async_runtime_options_t *options);
 
+/** The runtime that polls with `cx`, as for a dump under async_runtime_main(), or NULL. */
+ASYNC__API async_runtime_t *async_context_runtime(const async_context_t *cx);
+
 /** Its timer queue. Callable from any thread. */
 ASYNC__API async_timers_t *async_runtime_timers(async_runtime_t *runtime);
 
