@@ -118,7 +118,7 @@ static bool run(async_pool_t *pool) {
 
     return ends_with(1, 1) && ends_with(2, ASYNC_EUSER(DIRECTORY_NO_SUCH_USER)) &&
            cancel_gives(1, false) && cancel_gives(99, false) && cancel_gives(3, true) &&
-           ends_with(3, ASYNC_ECANCELED) && operations[2].login.sleep.error == ASYNC_ECANCELED &&
+           ends_with(3, ASYNC_ECANCELED) && operations[2].login.op.error == ASYNC_ECANCELED &&
            ends_with(4, 2);
 }
 
