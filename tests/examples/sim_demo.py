@@ -21,7 +21,7 @@ class SimDemo(unittest.TestCase):
 
     def test_the_faults_happen(self) -> None:
         text = "".join(map(trace, range(10)))
-        for words in "moves to side 1", "fails: connection reset", "relay_t", "ends: timed out":
+        for words in "moves to side 1", "fails: connection reset", "gateway: poll task", "ends: timed out":
             self.assertIn(words, text)
 
     def test_a_bad_seed_gets_one_line(self) -> None:

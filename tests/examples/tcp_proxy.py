@@ -83,10 +83,12 @@ class TcpProxy(unittest.TestCase):
                 client.sendall(b"ping")
                 self.assertEqual(receive(server, 4), b"ping")
                 proxy.send_signal(signal.SIGUSR1)
-                # A task that a worker is polling has no line.
-                relay = re.compile(r"  relay_t( at \S*proxy/proxy.c:\d+)?$")
-                while not relay.match(line := proxy.stderr.readline()):
-                    self.assertTrue(line)
+                # A task that a worker is polling shows only the server's wrapper round it.
+                relay = re.compile(r"(?m)^ +relay_t at \S*proxy/proxy.c:\d+$|running\n  async__served_t$")
+                dump = ""
+                while not relay.search(dump):
+                    self.assertTrue(line := proxy.stderr.readline())
+                    dump += line
 
     def test_serves_everyone_when_descriptors_run_out(self) -> None:
         limited = ["sh", "-c", 'ulimit -n 40 && exec "$@"', "sh", *COMMAND]
