@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Tests the sim-demo example from outside. Argument: PROGRAM"""
 
+import re
 import subprocess
 import sys
 import unittest
@@ -21,8 +22,10 @@ class SimDemo(unittest.TestCase):
 
     def test_the_faults_happen(self) -> None:
         text = "".join(map(trace, range(10)))
-        for words in "moves to side 1", "fails: connection reset", "gateway: poll task", "ends: timed out":
+        for words in "moves to side 1", "fails: connection reset", "starts towards farm":
             self.assertIn(words, text)
+        attempts = re.findall(r"in (\d+) attempts", text)
+        self.assertGreater(max(map(int, attempts)), 4, "no client had to try again")
 
     def test_a_bad_seed_gets_one_line(self) -> None:
         for seed in "-1", "x", "", str(2**64):

@@ -14,6 +14,7 @@ rows = [line.split() for line in (root / "layers.txt").read_text("utf-8").splitl
 folders = [root / row[1] / "include/libasync" for row in rows if row and row[0] in layers]
 headers = "".join(path.read_text("utf-8") for folder in folders for path in folder.glob("*.h"))
 futures = set(re.findall(r"(?ms)^    ASYNC_(?:FUTURE|CORO).*?^\} (\w+);", headers))
+futures = {name for name in futures if not name.startswith("async__")}
 if len(futures) < 40:
     sys.exit(f"only {len(futures)} futures were found in the headers")
 
