@@ -45,6 +45,7 @@ static const char *const descriptions[] = {
     [-ASYNC_ENOTEMPTY] = "the directory is not empty",
     [-ASYNC_ENOSPC] = "no space left on the disk",
     [-ASYNC_EBADADDRESS] = "not HOST:PORT or [IPV6]:PORT, with a port from 0 to 65535",
+    [-ASYNC_ENOPOOL] = "the runtime has no blocking pool",
 };
 
 int async_error_os_number(int error) {

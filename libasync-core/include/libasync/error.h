@@ -54,7 +54,8 @@ typedef enum async_error_t {
     ASYNC_ENOTDIR = -37,       /**< It is not a directory. */
     ASYNC_ENOTEMPTY = -38,     /**< The directory is not empty. */
     ASYNC_ENOSPC = -39,        /**< The disk is full. */
-    ASYNC_EBADADDRESS = -40    /**< The text is not a host and a port. */
+    ASYNC_EBADADDRESS = -40,   /**< The text is not a host and a port. */
+    ASYNC_ENOPOOL = -41        /**< The context has no blocking pool. */
 } async_error_t;
 
 /** The code for a system error (`errno`, or a Windows code) that has no name above. */

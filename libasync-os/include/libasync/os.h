@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: MIT */
+/** @file
+ * All of libasync-os: files, paths, the standard streams and child processes.
+ */
+#ifndef LIBASYNC_OS_H
+#define LIBASYNC_OS_H
+
+#include <libasync/net.h>
+
+#endif

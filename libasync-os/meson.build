@@ -1,0 +1,3 @@
+layer = {
+  'description': 'Files, paths, standard streams and child processes',
+}
