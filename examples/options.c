@@ -13,7 +13,7 @@
 #include <sys/resource.h>
 #endif
 
-enum { EXIT_USAGE = 2, MAX_THREADS = 64, MAX_SOCKETS = 20016 };
+enum { EXIT_USAGE = 2, MAX_THREADS = 64, MAX_SOCKETS = 20016, MAX_SECONDS = 1000000000 };
 
 /* Prints one line, whatever the user's text holds, and exits. */
 __attribute__((format(printf, 3, 4))) static _Noreturn void
@@ -40,6 +40,20 @@ static uint64_t number(const options_t *options, const char *flag, uint64_t leas
     return value;
 }
 
+static uint64_t duration_ns(const options_t *options, const char *flag) {
+    char *end;
+    double value = strtod(optarg, &end);
+    if (end[strspn(end, " \t\r\n")] || !(value >= 1e-9 && value <= MAX_SECONDS))
+        quit(options, EXIT_USAGE, "%s takes seconds above 0 and up to %d, such as 2.5, not '%s'",
+             flag, MAX_SECONDS, optarg);
+    return (uint64_t)(value * 1e9);
+}
+
+static const char *path(const options_t *options, const char *flag) {
+    if (!*optarg) quit(options, EXIT_USAGE, "%s takes a path, which cannot be empty", flag);
+    return optarg;
+}
+
 static void destination(options_t *options) {
     char host[ASYNC_HOST_NAME_SIZE];
     uint16_t port = 0;
@@ -55,7 +69,12 @@ static const struct {
     {{"serve", no_argument, NULL, 's'}, "[--serve]"},
     {{"port", required_argument, NULL, 'p'}, "[--port N]"},
     {{"to", required_argument, NULL, 'T'}, "--to HOST:PORT"},
+    {{"jobs", required_argument, NULL, 'j'}, "[--jobs N]"},
+    {{"timeout", required_argument, NULL, 'o'}, "[--timeout SECONDS]"},
+    {{"logs", required_argument, NULL, 'L'}, "[--logs DIR]"},
     {{"backend", required_argument, NULL, 'b'}, "[--backend NAME]"},
+    {{"config", required_argument, NULL, 'c'}, "[--config FILE]"},
+    {{"log", required_argument, NULL, 'l'}, "[--log FILE]"},
     {{"threads", required_argument, NULL, 't'}, "[--threads N]"},
     {{"seed", required_argument, NULL, 'S'}, "[--seed N]"},
     {{"seeds", required_argument, NULL, 'n'}, "[--seeds COUNT]"},
@@ -80,6 +99,9 @@ options_t options_parse(const char *program, const char *accepted, uint16_t defa
 
     options_t options = {.program = program,
                          .port = default_port,
+                         .jobs = 4,
+                         .timeout_ns = UINT64_MAX,
+                         .logs = "logs",
                          .backend = "auto",
                          .threads = 1,
                          .seed = 1,
@@ -90,6 +112,11 @@ options_t options_parse(const char *program, const char *accepted, uint16_t defa
         case 's': options.serve = true; break;
         case 'p': options.port = (uint16_t)number(&options, "--port", 0, UINT16_MAX); break;
         case 'T': destination(&options); break;
+        case 'j': options.jobs = (unsigned)number(&options, "--jobs", 1, OPTIONS_MAX_JOBS); break;
+        case 'o': options.timeout_ns = duration_ns(&options, "--timeout"); break;
+        case 'L': options.logs = path(&options, "--logs"); break;
+        case 'c': options.config = path(&options, "--config"); break;
+        case 'l': options.log = path(&options, "--log"); break;
         case 'b': options.backend = optarg; break;
         case 't': options.threads = (unsigned)number(&options, "--threads", 1, MAX_THREADS); break;
         case 'S': options.seed = number(&options, "--seed", 0, UINT64_MAX); break;

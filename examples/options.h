@@ -1,25 +1,32 @@
 /* SPDX-License-Identifier: MIT */
-/* The command line that the example servers share. */
+/* The command line that the examples share. */
 #ifndef EXAMPLES_OPTIONS_H
 #define EXAMPLES_OPTIONS_H
 
 #include <libasync/net.h>
+
+enum { OPTIONS_MAX_JOBS = 1024 };
 
 typedef struct {
     const char *program;
     bool serve;
     uint16_t port;
     const char *to;
+    unsigned jobs;
+    uint64_t timeout_ns; /* UINT64_MAX without the flag */
+    const char *logs;
     const char *backend;
+    const char *config, *log; /* NULL without their flags */
     unsigned threads;
     uint64_t seed;
     unsigned seeds;
     bool trace;
 } options_t;
 
-/* Reads the flags whose letters are in `accepted`: s for --serve, p for --port, T for --to, b for
- * --backend, t for --threads, S for --seed, n for --seeds and r for --trace. After `--help`, or a
- * one-line complaint, it exits. */
+/* Reads the flags whose letters are in `accepted`: s for --serve, p for --port, T for --to, j for
+ * --jobs, o for --timeout, L for --logs, b for --backend, c for --config, l for --log, t for
+ * --threads, S for --seed, n for --seeds and r for --trace. After `--help`, or a one-line
+ * complaint, it exits. */
 options_t options_parse(const char *program, const char *accepted, uint16_t default_port, int argc,
                         char **argv);
 
