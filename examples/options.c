@@ -40,13 +40,13 @@ static uint64_t number(const options_t *options, const char *flag, uint64_t leas
     return value;
 }
 
-static uint64_t duration_ns(const options_t *options, const char *flag) {
+static int64_t duration_ns(const options_t *options, const char *flag) {
     char *end;
     double value = strtod(optarg, &end);
     if (end[strspn(end, " \t\r\n")] || !(value >= 1e-9 && value <= MAX_SECONDS))
         quit(options, EXIT_USAGE, "%s takes seconds above 0 and up to %d, such as 2.5, not '%s'",
              flag, MAX_SECONDS, optarg);
-    return (uint64_t)(value * 1e9);
+    return (int64_t)(value * 1e9);
 }
 
 static const char *path(const options_t *options, const char *flag) {
@@ -100,7 +100,7 @@ options_t options_parse(const char *program, const char *accepted, uint16_t defa
     options_t options = {.program = program,
                          .port = default_port,
                          .jobs = 4,
-                         .timeout_ns = UINT64_MAX,
+                         .timeout_ns = ASYNC_FOREVER,
                          .logs = "logs",
                          .backend = "auto",
                          .threads = 1,

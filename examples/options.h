@@ -13,7 +13,7 @@ typedef struct {
     uint16_t port;
     const char *to;
     unsigned jobs;
-    uint64_t timeout_ns; /* UINT64_MAX without the flag */
+    int64_t timeout_ns; /* ASYNC_FOREVER without the flag */
     const char *logs;
     const char *backend;
     const char *config, *log; /* NULL without their flags */
