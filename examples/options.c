@@ -16,17 +16,27 @@
 enum { EXIT_USAGE = 2, MAX_THREADS = 64, MAX_SOCKETS = 20016, MAX_SECONDS = 1000000000 };
 
 /* Prints one line, whatever the user's text holds, and exits. */
-__attribute__((format(printf, 3, 4))) static _Noreturn void
-quit(const options_t *options, int status, const char *format, ...) {
-    char line[256];
-    va_list arguments;
-    va_start(arguments, format);
+__attribute__((format(printf, 3, 0))) static _Noreturn void
+quit(const char *program, int status, const char *format, va_list arguments) {
+    char line[512];
     (void)vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
     for (char *c = line; *c; c++)
         if (iscntrl((unsigned char)*c)) *c = '?';
-    (void)fprintf(stderr, "%s: %s\n", options->program, line);
+    (void)fprintf(stderr, "%s: %s\n", program, line);
     exit(status);
+}
+
+void options_quit(const char *program, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    quit(program, EXIT_FAILURE, format, arguments);
+}
+
+__attribute__((format(printf, 2, 3))) static _Noreturn void refuse(const options_t *options,
+                                                                   const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    quit(options->program, EXIT_USAGE, format, arguments);
 }
 
 static uint64_t number(const options_t *options, const char *flag, uint64_t least, uint64_t most) {
@@ -35,8 +45,8 @@ static uint64_t number(const options_t *options, const char *flag, uint64_t leas
     uint64_t value = strtoull(optarg, &end, 10);
     if (errno || end == optarg || end[strspn(end, " \t\r\n")] || strchr(optarg, '-') ||
         value < least || value > most)
-        quit(options, EXIT_USAGE, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-             flag, least, most, optarg);
+        refuse(options, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'", flag, least,
+               most, optarg);
     return value;
 }
 
@@ -44,13 +54,13 @@ static int64_t duration_ns(const options_t *options, const char *flag) {
     char *end;
     double value = strtod(optarg, &end);
     if (end[strspn(end, " \t\r\n")] || !(value >= 1e-9 && value <= MAX_SECONDS))
-        quit(options, EXIT_USAGE, "%s takes seconds above 0 and up to %d, such as 2.5, not '%s'",
-             flag, MAX_SECONDS, optarg);
+        refuse(options, "%s takes seconds above 0 and up to %d, such as 2.5, not '%s'", flag,
+               MAX_SECONDS, optarg);
     return (int64_t)(value * 1e9);
 }
 
 static const char *path(const options_t *options, const char *flag) {
-    if (!*optarg) quit(options, EXIT_USAGE, "%s takes a path, which cannot be empty", flag);
+    if (!*optarg) refuse(options, "%s takes a path, which cannot be empty", flag);
     return optarg;
 }
 
@@ -59,7 +69,7 @@ static void destination(options_t *options) {
     uint16_t port = 0;
     options->to = optarg;
     if (async_address_split(optarg, host, sizeof host, &port) || port == 0)
-        quit(options, EXIT_USAGE, "--to takes HOST:PORT or [IPV6]:PORT, not '%s'", optarg);
+        refuse(options, "--to takes HOST:PORT or [IPV6]:PORT, not '%s'", optarg);
 }
 
 static const struct {
@@ -123,17 +133,12 @@ options_t options_parse(const char *program, const char *accepted, uint16_t defa
         case 'n': options.seeds = (unsigned)number(&options, "--seeds", 1, UINT32_MAX); break;
         case 'r': options.trace = true; break;
         case 'h': help(program, accepted);
-        case ':': quit(&options, EXIT_USAGE, "%s needs a value", word);
-        default: quit(&options, EXIT_USAGE, "unknown argument '%s'; try --help", word);
+        case ':': refuse(&options, "%s needs a value", word);
+        default: refuse(&options, "unknown argument '%s'; try --help", word);
         }
     }
-    if (strchr(accepted, 'T') && !options.to)
-        quit(&options, EXIT_USAGE, "--to HOST:PORT is required");
+    if (strchr(accepted, 'T') && !options.to) refuse(&options, "--to HOST:PORT is required");
     return options;
-}
-
-void options_quit(const char *program, const char *message) {
-    quit(&(options_t){.program = program}, EXIT_FAILURE, "%s", message);
 }
 
 static void allow_all_descriptors(void) {
@@ -167,13 +172,13 @@ int options_run(const options_t *options, async_future_t *future) {
     async_and_then_t run = async_and_then(&start.future, go_on, future);
     int error = async_runtime_main(&run.future, &chosen);
     if (!async_succeeded(&start))
-        quit(options, EXIT_FAILURE, "cannot use back end '%s': %s", options->backend,
-             async_strerror(error));
+        options_quit(options->program, "cannot use back end '%s': %s", options->backend,
+                     async_strerror(error));
     return error;
 }
 
 int options_status(const options_t *options, int error) {
-    if (error) options_quit(options->program, async_strerror(error));
+    if (error) options_quit(options->program, "%s", async_strerror(error));
     return EXIT_SUCCESS;
 }
 
@@ -184,7 +189,7 @@ void options_listen(const options_t *options, async_context_t *cx, async_tcp_lis
     if (!error) error = async_tcp_listener_address(listener, &address);
     async_address_text_t name = async_address_format(address);
     if (error)
-        quit(options, EXIT_FAILURE, "cannot listen on %s: %s", name.text, async_strerror(error));
+        options_quit(options->program, "cannot listen on %s: %s", name.text, async_strerror(error));
     printf("listening on %s\n", name.text);
     (void)fflush(stdout);
 }

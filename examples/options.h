@@ -30,8 +30,9 @@ typedef struct {
 options_t options_parse(const char *program, const char *accepted, uint16_t default_port, int argc,
                         char **argv);
 
-/* Complains in one line, and exits. */
-_Noreturn void options_quit(const char *program, const char *message);
+/* Complains in one line, formatted as by printf(), and exits. */
+__attribute__((format(printf, 2, 3))) _Noreturn void options_quit(const char *program,
+                                                                  const char *format, ...);
 
 /* async_runtime_main() with what the flags ask for, and all the descriptors that the process may
  * have. Returns the future's error. If the runtime cannot open, it complains and exits. */

@@ -32,7 +32,7 @@ static size_t clients_that_fit(void) {
     if (getrlimit(RLIMIT_NOFILE, &limit)) return MAX_CLIENTS;
     for (int fd = 0; (rlim_t)fd < limit.rlim_cur && unused < ENOUGH; fd++)
         unused += fcntl(fd, F_GETFD) < 0;
-    if (unused < FOR_LOOKUPS + 2) options_quit("tcp-proxy", async_strerror(ASYNC_EMFILE));
+    if (unused < FOR_LOOKUPS + 2) options_quit("tcp-proxy", "%s", async_strerror(ASYNC_EMFILE));
     return (unused - FOR_LOOKUPS) / 2;
 #endif
 }
