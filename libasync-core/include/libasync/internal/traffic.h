@@ -47,7 +47,8 @@ static inline bool async__traffic_is_watched(const async_context_t *cx) {
 
 static inline async__binding_t async__traffic_binding(const async__binding_t *place,
                                                       ASYNC__ATOMIC(uintptr_t) *flag) {
-    return (async__binding_t){.key = place, .value = flag};
+    async__binding_t binding = {NULL, place, flag};
+    return binding;
 }
 
 /* For a future that has moved bytes other than through async_read() or async_write(). */
