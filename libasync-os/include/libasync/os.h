@@ -5,6 +5,7 @@
 #ifndef LIBASYNC_OS_H
 #define LIBASYNC_OS_H
 
+#include <libasync/file.h>
 #include <libasync/net.h>
 
 #endif
