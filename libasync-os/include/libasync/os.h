@@ -7,5 +7,6 @@
 
 #include <libasync/file.h>
 #include <libasync/net.h>
+#include <libasync/process.h>
 
 #endif
