@@ -134,8 +134,7 @@ int async__outbox_poll_claim(async_outbox_t *outbox, async__outbox_claim_t *clai
         /* It may have been woken by a shutdown that was then cancelled. */
         (void)async__waiter_take_wake(&claim->waiter);
         async__waiter_enqueue(&outbox->claims_, &claim->waiter, spare);
-        if (!claim->waiting) outbox->users_++;
-        claim->waiting = true;
+        async__outbox_hold_claim(outbox, claim);
         async__unlock(&outbox->lock_);
         return ASYNC_EINPROGRESS;
     }
@@ -152,6 +151,20 @@ int async__outbox_poll_claim(async_outbox_t *outbox, async__outbox_claim_t *clai
     return error;
 }
 
+void async__outbox_hold_claim(async_outbox_t *outbox, async__outbox_claim_t *claim) {
+    if (!claim->waiting) outbox->users_++;
+    claim->waiting = true;
+}
+
+ASYNC__NOINLINE static async_poll_t append_later(async_outbox_append_t *self) {
+    async_outbox_t *outbox = self->outbox_;
+    self->claim_.waiter = (async_waiter_t){.waker_ = async_waker_noop()};
+    async__lock(&outbox->lock_);
+    if (outbox->size_ && !outbox->closed_) async__outbox_hold_claim(outbox, &self->claim_);
+    async__unlock(&outbox->lock_);
+    return ASYNC_PENDING;
+}
+
 ASYNC__NOINLINE static async_poll_t append_slowly(async_outbox_append_t *self,
                                                   async_context_t *cx) {
     if (!self->claim_.waiting) self->claim_.waiter = (async_waiter_t){.waker_ = async_waker_noop()};
@@ -164,7 +177,7 @@ ASYNC__NOINLINE static async_poll_t append_slowly(async_outbox_append_t *self,
 
 static async_poll_t append_poll(async_outbox_append_t *self, async_context_t *cx) {
     if (!self->claim_.waiting) {
-        if (!async_context_spend(cx)) return ASYNC_PENDING;
+        if (!async_context_spend(cx)) return append_later(self);
         if (async_outbox_try_append(self->outbox_, self->data_, self->claim_.size) == 0)
             return ASYNC_READY;
     }

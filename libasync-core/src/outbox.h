@@ -48,6 +48,10 @@ int async__outbox_poll_claim(async_outbox_t *outbox, async__outbox_claim_t *clai
                              async_slice_t first, const async_slice_t *rest, size_t rest_count,
                              async_waker_t *spare);
 
+/* Under the lock: counts a claim among `users_`. One that is Pending for want of budget counts too,
+ * though it is in no queue. */
+void async__outbox_hold_claim(async_outbox_t *outbox, async__outbox_claim_t *claim);
+
 /* Under the lock, which it releases: takes a claim that waits out of the queue. */
 void async__outbox_end_claim(async_outbox_t *outbox, async__outbox_claim_t *claim);
 

@@ -107,12 +107,19 @@ static async_poll_t outbox_write(async_write_t *write, async_context_t *cx) {
     async_outbox_t *outbox = outbox_of(write->stream);
     size_t size = outbox_total(write->first.size, write->rest, write->rest_count);
     if (size > outbox->size_) return poll_request(outbox, &write->future, JOB_LONG_WRITE, cx);
-    if (!async_context_spend(cx)) return ASYNC_PENDING;
+    bool may_go_on = async_context_spend(cx);
 
     async_waker_t spare = async__clone_and_lock(&outbox->lock_, cx->waker);
     int error = ASYNC_EBUSY;
     if (outbox->writer_ && outbox->writer_ != &write->future) {
         async__unlock(&outbox->lock_);
+    } else if (!may_go_on) {
+        if (!outbox->closed_) {
+            outbox->writer_ = &write->future;
+            async__outbox_hold_claim(outbox, &outbox->writer_claim_);
+        }
+        async__unlock(&outbox->lock_);
+        error = ASYNC_EINPROGRESS;
     } else {
         outbox->writer_ = &write->future;
         outbox->writer_claim_.size = size;

@@ -127,6 +127,29 @@ WORLD_TEST(a_dropped_close_says_how_much_it_gave_up) {
     assert_int_equal(wire.closes, 1);
 }
 
+WORLD_TEST(a_close_waits_for_futures_that_ran_out_of_budget) {
+    for (int dropped = 0; dropped < 2; dropped++) {
+        open_outbox();
+        async_outbox_append_t wait = async_outbox_append(&outbox, "a", 1);
+        async_write_t write = async_write(&outbox.stream, "b", 1);
+        async_close_t close = async_close(&outbox);
+        async_context_t spent = async_context_noop();
+        spent.budget = 0;
+        assert_int_equal(async_future_poll(&wait.future, &spent), ASYNC_PENDING);
+        assert_int_equal(async_future_poll(&write.future, &spent), ASYNC_PENDING);
+        assert_pending(close, &spy->cx);
+        run_sender();
+        assert_pending(close, &spy->cx);
+        if (dropped) assert_dropped(wait, &spy->cx, ASYNC_ECANCELED);
+        if (!dropped) assert_ready(wait, &spy->cx, ASYNC_ECLOSED);
+        assert_pending(close, &spy->cx);
+        if (dropped) assert_dropped(write, &spy->cx, ASYNC_ECANCELED);
+        if (!dropped) assert_ready(write, &spy->cx, ASYNC_ECLOSED);
+        assert_ready(close, &spy->cx, 0);
+        assert_int_equal(wire.taken, 0);
+    }
+}
+
 WORLD_TEST(a_close_waits_for_the_futures_that_it_fails) {
     stall_with("sixteen letters.");
     async_outbox_append_t wait = async_outbox_append(&outbox, "a", 1);
@@ -212,6 +235,7 @@ int main(void) {
         cmocka_unit_test(a_shutdown_flushes_and_ends_appending),
         cmocka_unit_test(a_cancelled_shutdown_leaves_it_open),
         cmocka_unit_test(a_dropped_close_says_how_much_it_gave_up),
+        cmocka_unit_test(a_close_waits_for_futures_that_ran_out_of_budget),
         cmocka_unit_test(a_close_waits_for_the_futures_that_it_fails),
         cmocka_unit_test(a_long_write_is_not_copied_and_a_close_recalls_it),
         cmocka_unit_test(a_stream_that_takes_nothing_is_an_error),
