@@ -28,7 +28,8 @@
  * the task that last asked may end, and another go on.
  *
  * It stays put from the first request until it has ended, failed or been dropped. Drop it as any
- * future, when no request is pending, and make none until that drop is Ready.
+ * future, when no request is pending, and make none until that drop is Ready. Drop it before you
+ * close a stream that it uses: the close would wait for a read that nobody polls.
  */
 #ifndef LIBASYNC_GENERATOR_H
 #define LIBASYNC_GENERATOR_H

@@ -42,6 +42,9 @@ typedef struct async_reader_t {
  * A reader over `inner` that borrows `buffer`. `size` is the limit on a delimited message. Closing
  * it closes `inner`, and it needs no closing of its own. It may be moved while no future uses it.
  * Callable from any thread.
+ *
+ * A close waits only for `inner`. If another task is reading, the reader and its buffer are free
+ * once that read is Ready too.
  */
 ASYNC__API ASYNC__MUST_USE async_reader_t async_reader(async_stream_t *inner, void *buffer,
                                                        size_t size);

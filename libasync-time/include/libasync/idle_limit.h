@@ -30,7 +30,8 @@ typedef struct async_idle_limit_t {
  * What counts is a read or write of any stream that moves a byte, and a datagram, anywhere in the
  * futures that `child` awaits. Locks, channels, sleeps and tasks that it spawns do not. Limits may
  * be nested, and bytes count for each. Those that the child of an async_run_on() or a parallel join
- * moves count as async_idle_limit_touch() does.
+ * moves count as async_idle_limit_touch() does. If a generator awaits that run-on or join they do
+ * not count, since the child may outlast the request: have it call async_idle_limit_touch().
  *
  * `error` is the child's. When time is up the child is dropped, and once that drop has ended
  * `error` is ASYNC_ETIMEDOUT, unless the child had a result after all. If the child must wait and
