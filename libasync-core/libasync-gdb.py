@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import gdb  # type: ignore[import]
 
-INSIDE_ONE, INSIDE_MANY, INSIDE_TASK = 1, 2, 3
+INSIDE_ONE, INSIDE_MANY, INSIDE_TASK, INSIDE_HERE = 1, 2, 3, 4
 STEP_EXITING, STEP_DROPPING, STEP_SHIFT, STEP_DONE = 1, 2, 2, 0xFFFFFFFF
 POINT_LINE = 2
 TASK_ABORTED = 1
@@ -42,10 +42,24 @@ def position(ops: gdb.Value, step: int) -> str:
     return text + (", dropping" if step & STEP_DROPPING else "")
 
 
+def is_live(future: gdb.Value) -> bool:
+    return bool(future) and bool(future["ops"]) and int(future["step"]) != STEP_DONE
+
+
+def only_child(future: gdb.Value) -> gdb.Value:
+    """A pointer to the one future that this one runs, which may be null."""
+    inside, member = int(future["ops"]["inside_"]), int(future) + int(future["ops"]["inside_at_"])
+    if inside == INSIDE_ONE:
+        return gdb.Value(member).cast(future.type.pointer()).dereference()
+    return gdb.Value(member if inside == INSIDE_HERE else 0).cast(future.type)
+
+
 def chain(future: gdb.Value, depth: int = 1) -> Iterator[str]:
     """The lines for a pointer to a future, and for what that awaits."""
-    if not future or not future["ops"] or int(future["step"]) == STEP_DONE:
+    if not is_live(future):
         return
+    while future["ops"]["name"].string().startswith("async__") and is_live(only_child(future)):
+        future = only_child(future)
     if depth > DEEPEST:
         yield "  " * depth + "..."
         return
@@ -56,8 +70,7 @@ def chain(future: gdb.Value, depth: int = 1) -> Iterator[str]:
     if inside == INSIDE_TASK and step:
         line += " of " + at(int(pointer), "async_task_t")["future"]["ops"]["name"].string()
     yield line
-    if inside == INSIDE_ONE:
-        yield from chain(pointer, depth + 1)
+    yield from chain(only_child(future), depth + 1)
     if inside == INSIDE_MANY:
         for child in children(at(member, "async_futures_t")):
             yield from chain(child, depth + 1)

@@ -52,7 +52,8 @@ static async_poll_t all_drop(async__close_all_t *self, async_context_t *cx) {
     return all_poll(self, cx);
 }
 
-ASYNC_LEAF(async__close_all_t, all_poll, all_drop);
+ASYNC__OPS(async__close_all_t, all_poll, all_drop, .inside_ = ASYNC__INSIDE_HERE,
+           .inside_at_ = offsetof(async__close_all_t, current));
 
 async__close_all_t async__close_all(const async__closing_t *things, bool dropped) {
     async__close_all_t all = ASYNC_NEW(async__close_all_t, .dropped = dropped);

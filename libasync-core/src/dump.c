@@ -61,8 +61,23 @@ static void add_position(line_t *line, const async_future_t *coroutine) {
     if (coroutine->step & ASYNC__STEP_DROPPING) add(line, ", dropping");
 }
 
+static bool is_private(const async_future_t *future) {
+    const char *name = future->ops->name;
+    for (const char *prefix = "async__"; *prefix; prefix++)
+        if (*name++ != *prefix) return false;
+    return true;
+}
+
+/* The one future that this one runs, or NULL. */
+static const async_future_t *only_child(const async_future_t *future) {
+    const void *member = (const char *)future + future->ops->inside_at_;
+    if (future->ops->inside_ == ASYNC__INSIDE_HERE) return member;
+    return future->ops->inside_ == ASYNC__INSIDE_ONE ? *(async_future_t *const *)member : NULL;
+}
+
 static void dump_chain(line_t *line, const async_future_t *future, size_t depth) {
     if (!is_live(future)) return;
+    while (is_private(future) && is_live(only_child(future))) future = only_child(future);
     const async_future_ops_t *ops = future->ops;
     const void *member = (const char *)future + ops->inside_at_;
     for (size_t i = 0; i < depth; i++) add(line, "  ");
@@ -75,8 +90,7 @@ static void dump_chain(line_t *line, const async_future_t *future, size_t depth)
     end_line(line);
     if (depth > DEEPEST) return;
 
-    if (ops->inside_ == ASYNC__INSIDE_ONE)
-        dump_chain(line, *(async_future_t *const *)member, depth + 1);
+    dump_chain(line, only_child(future), depth + 1);
     if (ops->inside_ == ASYNC__INSIDE_MANY)
         for (size_t i = 0; i < ((const async_futures_t *)member)->count; i++)
             dump_chain(line, async_futures_at(member, i), depth + 1);

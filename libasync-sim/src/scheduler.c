@@ -11,6 +11,8 @@
 #include <libasync/internal/dump.h>
 #include <libasync/internal/port.h>
 #include <libasync/scenario.h>
+#include <libasync/serve.h>
+#include <string.h>
 
 enum {
     QUEUED = 1,
@@ -94,12 +96,19 @@ typedef struct {
     async_future_t *real;
 } stand_in_t;
 
+/* A server's client goes by the name of its handler, also after that has ended. */
+static const char *name_of(const async_future_t *future) {
+    if (strcmp(future->ops->name, "async__served_t") == 0)
+        future = ((const async__served_t *)(const void *)future)->handling.handler;
+    return future->ops->name;
+}
+
 static async_poll_t advance(stand_in_t *self, bool drop, async_context_t *cx) {
     static const async_wake_target_t counted = {
         .wake = counted_wake, .clone = counted_clone, .drop = counted_drop};
     async_sim_t *sim = self->sim;
     async_task_t *task = self->task;
-    const char *name = self->real->ops->name;
+    const char *name = name_of(self->real);
     task->future = self->real;
     if (!sim->options_.plain_wakers) cx->waker = async_waker(&counted, (uintptr_t)task);
     if (sim->options_.point)

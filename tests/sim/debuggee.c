@@ -7,6 +7,26 @@
 static async_mutex_t mutex;
 static async_task_t tasks[3];
 
+static async_poll_t close_when_dropped(async_close_t *close, async_context_t *cx) {
+    (void)cx;
+    return async_close_is_dropped(close) ? ASYNC_READY : ASYNC_PENDING;
+}
+
+/* It awaits a private wrapper, which dumps leave out. */
+typedef struct {
+    ASYNC_CORO_VOID;
+    async_stream_t stream;
+    async_any_t op;
+} closer_t;
+
+ASYNC_FN(closer_t) {
+    static const async_stream_ops_t ops = {.close = close_when_dropped};
+    ASYNC_BEGIN;
+    self->stream.ops = &ops;
+    AWAIT_CLOSE(self->op, &self->stream);
+    ASYNC_END;
+}
+
 typedef struct {
     ASYNC_CORO_VOID;
     async_select_t race;
@@ -38,9 +58,9 @@ static async_sim_t sim;
 __attribute__((noinline)) static void stop_here(void) { __asm__ volatile("" ::: "memory"); }
 
 static void spawn_waiters(async_executor_t *executor) {
-    static async_pending_t idler;
+    static closer_t idler;
     static waiter_t waiter;
-    idler = async_pending();
+    idler = ASYNC_NEW(closer_t);
     waiter = ASYNC_NEW(waiter_t);
     tasks[0] = tasks[1] = tasks[2] = (async_task_t){0};
     if (async_spawn(executor, &tasks[0], &idler.future) ||

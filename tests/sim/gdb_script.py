@@ -57,6 +57,7 @@ with tempfile.TemporaryDirectory() as folder:
 own, seen = dumps(live, "own: "), dumps(live)
 assert len(own) == 3 and len(seen) == 4
 assert all(re.search(r"waiter_t at \S*debuggee.c:\d+\n", dump) for dump in own)
+assert all("async_close_t" in dump and "async__" not in dump for dump in own)
 assert seen[:2] == own[:2] and tasks(seen[2]) == tasks(seen[3]) == tasks(own[2])
 assert dumps(dead) == [own[0], own[0]]
 assert "It takes an executor" in live and "exited normally" in live

@@ -148,6 +148,86 @@ TEST(another_thread_is_refused) {
     assert_int_equal(pthread_join(thread, NULL), 0);
 }
 
+typedef struct {
+    ASYNC_CORO_VOID;
+    ASYNC_SERVED;
+    async_any_t op;
+    char byte;
+} greeter_t;
+
+ASYNC_FN(greeter_t) {
+    ASYNC_BEGIN;
+    AWAIT_TRY(self->op, async_read(&self->conn.stream, &self->byte, 1));
+    ASYNC_END;
+}
+
+static async_poll_t close_when_dropped(async_close_t *close, async_context_t *cx) {
+    (void)cx;
+    return async_close_is_dropped(close) ? ASYNC_READY : ASYNC_PENDING;
+}
+
+typedef struct {
+    ASYNC_CORO_VOID;
+    async_stream_t *stream;
+    async_any_t op;
+} closer_t;
+
+ASYNC_FN(closer_t) {
+    ASYNC_BEGIN;
+    AWAIT_CLOSE(self->op, self->stream);
+    ASYNC_END;
+}
+
+TEST(a_dump_shows_the_close_that_is_awaited) {
+    static const async_stream_ops_t ops = {.close = close_when_dropped};
+    async_stream_t stream = {&ops};
+    closer_t closer = ASYNC_NEW(closer_t, .stream = &stream);
+    async_context_t cx = async_context_noop();
+    assert_pending(closer, &cx);
+    async_future_dump(&closer.future, transcribe());
+    assert_written("\n    async_close_t\n");
+    assert_dropped(closer, &cx, ASYNC_ECANCELED);
+}
+
+static int private_names, handler_polls, handler_rows;
+
+static void count_names(void *row, const char *line) {
+    private_names += strstr(line, "async__") != NULL;
+    handler_polls += strstr(line, ", greeter_t") != NULL;
+    handler_rows += strncmp(line, row, strlen(row)) == 0;
+}
+
+TEST(a_served_task_goes_by_its_handler) {
+    static greeter_t slots[1];
+    static char rows[][20] = {"  greeter_t at ", "    greeter_t at "};
+    for (int limited = 0; limited < 2; limited++) {
+        async_tcp_listener_t listener;
+        async_task_t task;
+        async_address_t address = async_address_loopback(ASYNC_IPV4, 1);
+        async_sim_options_t options = default_options();
+        options.trace = true;
+        options.writer = (async_writer_t){.line = count_names, .data = rows[limited]};
+        private_names = handler_polls = handler_rows = 0;
+        async_sim_init(sim, &options);
+        MUST(async_tcp_listen(&listener, &sim->host.reactor, address, NULL));
+        async_serve_t serve =
+            async_tcp_serve(&listener, greeter_t, slots, 1, .idle_ns = limited * ASYNC_SECONDS(60));
+        async_tcp_connect_t connect = async_tcp_connect(address, NULL);
+        async_sleep_t pause = async_sleep(ASYNC_SECONDS(1));
+        start(&task, &serve.future);
+        MUST(await(connect));
+        MUST(await(pause));
+        async_sim_dump(sim, &options.writer);
+        async_task_abort(&task);
+        close_and_wait(async_close(&connect.out));
+        MUST(async_sim_run(sim));
+        assert_int_equal(async_sim_finish(sim), 0);
+        assert_int_equal(private_names, 0);
+        assert_true(handler_polls > 0);
+        assert_int_equal(handler_rows, 1);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_waiter_left_in_any_primitive),
@@ -156,6 +236,8 @@ int main(void) {
         cmocka_unit_test(a_deadlock_and_a_livelock_are_dumped),
         cmocka_unit_test(a_scenario_that_is_wrong_is_told_why),
         cmocka_unit_test(another_thread_is_refused),
+        cmocka_unit_test(a_dump_shows_the_close_that_is_awaited),
+        cmocka_unit_test(a_served_task_goes_by_its_handler),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -72,8 +72,15 @@ struct async_future_t {
         char async__owned[1 + (owned)];   \
     }
 
-/* The member is nothing, a pointer to a future, an async_futures_t, or a pointer to a task. */
-enum { ASYNC__INSIDE_NONE, ASYNC__INSIDE_ONE, ASYNC__INSIDE_MANY, ASYNC__INSIDE_TASK };
+/* The member is nothing, a pointer to a future, an async_futures_t, a pointer to a task, or a
+ * future. */
+enum {
+    ASYNC__INSIDE_NONE,
+    ASYNC__INSIDE_ONE,
+    ASYNC__INSIDE_MANY,
+    ASYNC__INSIDE_TASK,
+    ASYNC__INSIDE_HERE
+};
 
 #define ASYNC__INSIDE(type, member) \
     .inside_ = _Generic(&((type *)NULL)->member, async_future_t **: ASYNC__INSIDE_ONE,  \
