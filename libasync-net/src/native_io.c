@@ -98,6 +98,7 @@ int async__native_perform(async__socket_t *socket, async__request_t *request) {
     case ASYNC__OP_WRITABLE: return check_ready(socket, POLLOUT);
     case ASYNC__OP_CONNECT: return perform_connect(socket);
     case ASYNC__OP_SHUTDOWN: return perform_shutdown(socket);
+    case ASYNC__OP_SEND_FILE: return async__platform_send_file(socket->fd, request->part);
     }
     return ASYNC_ENOTSUP;
 }

@@ -28,6 +28,17 @@ int async_pipe_adopt(async_pipe_t *pipe, async_fd_t fd) {
     return 0;
 }
 
+int async__pipe_borrow(async_pipe_t *pipe, async_fd_t fd) {
+    *pipe = (async_pipe_t){0};
+    async__pipe_state_t state;
+    async_fd_t own;
+    int error = async__platform_borrow_pipe(fd, &own, &state);
+    if (error) return error;
+    open_pipe(pipe, own);
+    pipe->socket_.pipe = state;
+    return 0;
+}
+
 async_fd_t async_pipe_descriptor(const async_pipe_t *pipe) {
     return socket_descriptor(&pipe->socket_);
 }

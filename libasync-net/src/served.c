@@ -42,11 +42,35 @@ static async_poll_t stream_write(async_write_t *write, async_context_t *cx) {
     return ASYNC_READY;
 }
 
+static async_poll_t stream_send_file(async__file_part_t *part, async_context_t *cx) {
+    if (async__socket_stream_ops.more->send_file_(part, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+    if (part->out > 0 || part->error == ASYNC_ECONNRESET)
+        note_transfer(part->stream, part->error, part->out, cx);
+    return ASYNC_READY;
+}
+
+static async_poll_t stream_drop_send_file(async__file_part_t *part, async_context_t *cx) {
+    return async__socket_stream_ops.more->drop_send_file_(part, cx);
+}
+
+static async_poll_t stream_hangup(async_hangup_t *hangup, async_context_t *cx) {
+    return async__socket_stream_ops.more->hangup(hangup, cx);
+}
+
+static async_poll_t stream_drop_hangup(async_hangup_t *hangup, async_context_t *cx) {
+    return async__socket_stream_ops.more->drop_hangup(hangup, cx);
+}
+
 async_stream_ops_t async__served_stream_ops(void) {
+    static const async_stream_more_ops_t more = {.hangup = stream_hangup,
+                                                 .drop_hangup = stream_drop_hangup,
+                                                 .send_file_ = stream_send_file,
+                                                 .drop_send_file_ = stream_drop_send_file};
     async_stream_ops_t ops = async__socket_stream_ops;
     ops.read = stream_read;
     ops.write = stream_write;
     ops.close = NULL;
+    ops.more = &more;
     return ops;
 }
 

@@ -4,7 +4,7 @@
  * Reading and writing a `direct` socket is most of what a server does, so the common cases of
  * async__socket_poll() are repeated here with the system call in line. */
 #include "connection.h"
-#include "platform/platform.h"
+#include "native.h"
 #include <libasync/internal/wake.h>
 
 typedef enum { CLAIM_REFUSED, CLAIM_WAITS, CLAIM_READY } claim_t;
@@ -127,7 +127,25 @@ static async_poll_t drop_hangup(async_hangup_t *hangup, async_context_t *cx) {
     return async__socket_drop(socket_of(hangup->stream), &hangup->future, &request, cx);
 }
 
-static const async_stream_more_ops_t more_ops = {.hangup = poll_hangup, .drop_hangup = drop_hangup};
+static async_poll_t poll_send_file(async__file_part_t *part, async_context_t *cx) {
+    async__socket_t *socket = socket_of(part->stream);
+    if (socket->network != &async__native_network || socket->kind == ASYNC__KIND_PIPE)
+        return async_future_finish(&part->future, ASYNC_ENOTSUP);
+    async__request_t request = {.operation = ASYNC__OP_SEND_FILE, .part = part};
+    return async__socket_poll(socket, &part->future, &request, cx);
+}
+
+static async_poll_t drop_send_file(async__file_part_t *part, async_context_t *cx) {
+    async__request_t request = {.operation = ASYNC__OP_SEND_FILE, .part = part};
+    return async__socket_drop(socket_of(part->stream), &part->future, &request, cx);
+}
+
+static const async_stream_more_ops_t more_ops = {
+    .hangup = poll_hangup,
+    .drop_hangup = drop_hangup,
+    .send_file_ = poll_send_file,
+    .drop_send_file_ = drop_send_file,
+};
 
 const async_stream_ops_t async__socket_stream_ops = {
     .read = poll_read,

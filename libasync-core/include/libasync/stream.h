@@ -109,12 +109,19 @@ typedef struct async_hangup_t {
  */
 ASYNC__API ASYNC__MUST_USE async_hangup_t async_hangup(async_stream_t *stream);
 
+/** @cond PRIVATE */
+struct async__file_part_t;
+/** @endcond */
+
 /** The rarer things that a stream implements. Any may be NULL. */
 typedef struct async_stream_more_ops_t {
     async_poll_t (*hangup)(async_hangup_t *hangup, async_context_t *cx); /**< Polls a hang-up. */
     /** Drops a hang-up that was Pending. */
     async_poll_t (*drop_hangup)(async_hangup_t *hangup, async_context_t *cx);
-    ASYNC__SPARE(10)
+    /* The library's own, for async_send_file(). Leave them NULL. */
+    async_poll_t (*send_file_)(struct async__file_part_t *part, async_context_t *cx);
+    async_poll_t (*drop_send_file_)(struct async__file_part_t *part, async_context_t *cx);
+    ASYNC__SPARE(8)
 } async_stream_more_ops_t;
 
 /**

@@ -39,6 +39,11 @@ ASYNC__API async_fd_t async_pipe_descriptor(const async_pipe_t *pipe);
 /** Prefer async_close(), which is the same. */
 ASYNC__API ASYNC__MUST_USE async_close_t async_pipe_close(async_pipe_t *pipe);
 
+/** @cond PRIVATE */
+/* As async_pipe_adopt(), but `fd` stays the caller's and keeps its flags. */
+ASYNC__API ASYNC__MUST_USE int async__pipe_borrow(async_pipe_t *pipe, async_fd_t fd);
+/** @endcond */
+
 ASYNC__END_DECLS
 
 #endif

@@ -90,6 +90,7 @@ int async__platform_connect(async_fd_t fd, const platform_address_t *address);
 
 /* These set the future's `out`. */
 int async__platform_send(async_fd_t fd, async_write_t *write);
+int async__platform_send_file(async_fd_t fd, async__file_part_t *part);
 int async__platform_receive_from(async_fd_t fd, async_udp_receive_t *receive,
                                  platform_address_t *from);
 
@@ -105,6 +106,13 @@ int async__platform_pipe(async_fd_t fds[2]);
 /* The `type` of an async__pipe_state_t. A read of a wake-up pipe empties it, and one of a signal
  * set's takes a signal instead of bytes. */
 enum { PIPE_PLAIN, PIPE_FIFO, PIPE_DEVICE, PIPE_WAKEUP, PIPE_SIGNAL_SET };
+
+/* Its `shared`: the flags are ours alone; or we keep it non-blocking until the close; or only for
+ * the length of each call; or it is a socket, and each call asks not to block. */
+enum { SHARED_NOT, SHARED_ADOPTED, SHARED_BORROWED, SHARED_SOCKET };
+
+/* Gives a new descriptor for what `fd` refers to, and leaves the flags of `fd` alone. */
+int async__platform_borrow_pipe(async_fd_t fd, async_fd_t *own, async__pipe_state_t *state);
 
 /* Makes someone else's descriptor ready for the calls below. After an error it is unchanged. */
 int async__platform_adopt_pipe(async_fd_t fd, async__pipe_state_t *state);

@@ -4,43 +4,48 @@
  * O_NONBLOCK belongs to an open file description, which an adopted descriptor may share with other
  * pipes of ours, the shell and other programs. Whoever sets it clears it on closing, and any of
  * them may do so first. So each transfer checks the flag, and sets it again if need be. A lock,
- * chosen by the inode, keeps our own closes from coming between that check and the transfer. */
+ * chosen by the inode, keeps our own closes from coming between that check and the transfer.
+ *
+ * A borrowed descriptor has the flag only during a transfer, and only if posix_reopen.h cannot give
+ * us a description of our own. */
+#include "posix_reopen.h"
+#include "posix_sigpipe.h"
 #include "posix_transfer.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <libasync/internal/port.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#ifdef F_SETNOSIGPIPE
-/* Each descriptor has had SIGPIPE turned off, but for a socket whose peer had closed by then. */
-static ssize_t write_quietly(int fd, const struct iovec *parts, int count) {
+static ssize_t send_parts(int fd, const struct iovec *parts, int count, int flags) {
     struct msghdr message = {.msg_iov = (struct iovec *)parts, .msg_iovlen = (uint8_t)count};
-    ssize_t sent = sendmsg(fd, &message, MSG_NOSIGNAL);
-    return sent < 0 && errno == ENOTSOCK ? writev(fd, parts, count) : sent;
-}
-#else
-static bool sigpipe_is_pending(void) {
-    sigset_t pending;
-    return sigpending(&pending) == 0 && sigismember(&pending, SIGPIPE);
+    return sendmsg(fd, &message, flags | MSG_NOSIGNAL);
 }
 
-/* A pipe takes no MSG_NOSIGNAL, so the signal is blocked, and consumed if this write raised it.
- * OpenBSD has no sigtimedwait. */
-static ssize_t write_quietly(int fd, const struct iovec *parts, int count) {
-    sigset_t sigpipe, previous;
-    sigemptyset(&sigpipe);
-    sigaddset(&sigpipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &sigpipe, &previous);
-    bool already = sigismember(&previous, SIGPIPE) && sigpipe_is_pending();
-    ssize_t written = writev(fd, parts, count);
+#ifdef F_SETNOSIGPIPE
+/* Each descriptor has had SIGPIPE turned off, but for a borrowed one, and for a socket whose peer
+ * had closed by then. */
+static ssize_t write_quietly(int fd, const struct iovec *parts, int count,
+                             const async__pipe_state_t *state) {
+    ssize_t sent = send_parts(fd, parts, count, 0);
+    if (sent >= 0 || errno != ENOTSOCK) return sent;
+    bool loud = state->shared == SHARED_BORROWED && fcntl(fd, F_GETNOSIGPIPE) == 0;
+    if (loud) (void)fcntl(fd, F_SETNOSIGPIPE, 1);
+    sent = writev(fd, parts, count);
     int number = errno;
-    if (written < 0 && number == EPIPE && !already && sigpipe_is_pending())
-        sigwait(&sigpipe, &(int){0});
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (loud) (void)fcntl(fd, F_SETNOSIGPIPE, 0);
     errno = number;
+    return sent;
+}
+#else
+static ssize_t write_quietly(int fd, const struct iovec *parts, int count,
+                             const async__pipe_state_t *state) {
+    (void)state;
+    held_sigpipe_t held;
+    hold_sigpipe(&held);
+    ssize_t written = writev(fd, parts, count);
+    release_sigpipe(&held, written < 0 && errno == EPIPE);
     return written;
 }
 #endif
@@ -91,33 +96,48 @@ static int stop_blocking(int fd, async__pipe_state_t *state) {
     return 0;
 }
 
+/* Under the descriptor's lock. */
+static void resume_blocking(int fd, async__pipe_state_t *state) {
+    int flags = state->made_nonblocking ? fcntl(fd, F_GETFL) : -1;
+    if (flags >= 0) (void)fcntl(fd, F_SETFL, flags & ~O_NONBLOCK);
+    state->made_nonblocking = false;
+}
+
 /* Each call is followed by end_use(), whatever it returns. */
 static int begin_use(int fd, async__pipe_state_t *state) {
-    if (!state->shared) return 0;
+    if (state->shared == SHARED_NOT) return 0;
     async__lock(&flag_locks[state->lock]);
     return stop_blocking(fd, state);
 }
 
-static void end_use(const async__pipe_state_t *state) {
-    if (state->shared) async__unlock(&flag_locks[state->lock]);
+static void end_use(int fd, async__pipe_state_t *state) {
+    if (state->shared == SHARED_BORROWED) resume_blocking(fd, state);
+    if (state->shared != SHARED_NOT) async__unlock(&flag_locks[state->lock]);
 }
 
 void async__platform_keep_private(async_fd_t fd) {
     if (fd > STDERR_FILENO) (void)fcntl((int)fd, F_SETFD, FD_CLOEXEC);
 }
 
-int async__platform_adopt_pipe(async_fd_t fd, async__pipe_state_t *state) {
-    struct stat status;
-    if (fstat((int)fd, &status)) return async__last_error();
-    mode_t mode = status.st_mode;
+static int describe(int fd, struct stat *status, async__pipe_state_t *state) {
+    if (fstat(fd, status)) return async__last_error();
+    mode_t mode = status->st_mode;
     if (S_ISDIR(mode)) return ASYNC_EINVAL;
     *state = (async__pipe_state_t){.type = S_ISFIFO(mode)  ? PIPE_FIFO
                                            : S_ISCHR(mode) ? PIPE_DEVICE
                                                            : PIPE_PLAIN,
-                                   .lock = (uint8_t)(status.st_ino % LOCK_COUNT),
-                                   .shared = !S_ISREG(mode) && !S_ISBLK(mode)};
-    int error = begin_use((int)fd, state);
-    end_use(state);
+                                   .lock = (uint8_t)(status->st_ino % LOCK_COUNT),
+                                   .shared = S_ISREG(mode) || S_ISBLK(mode) ? SHARED_NOT
+                                                                            : SHARED_ADOPTED};
+    return 0;
+}
+
+int async__platform_adopt_pipe(async_fd_t fd, async__pipe_state_t *state) {
+    struct stat status;
+    int error = describe((int)fd, &status, state);
+    if (error) return error;
+    error = begin_use((int)fd, state);
+    end_use((int)fd, state);
     if (error) return error;
 #ifdef F_SETNOSIGPIPE
     /* macOS refuses this for a socket whose peer has closed, which may still have data for us. */
@@ -131,8 +151,7 @@ void async__platform_pipe_close(async__socket_t *pipe) {
     int fd = (int)pipe->fd;
     if (pipe->pipe.made_nonblocking) {
         async__lock(&flag_locks[pipe->pipe.lock]);
-        int flags = fcntl(fd, F_GETFL);
-        if (flags >= 0) (void)fcntl(fd, F_SETFL, flags & ~O_NONBLOCK);
+        resume_blocking(fd, &pipe->pipe);
         async__unlock(&flag_locks[pipe->pipe.lock]);
     }
     close(fd);
@@ -143,6 +162,29 @@ static int events_now(int fd) {
     while (poll(&entry, 1, 0) < 0)
         if (errno != EINTR) return POLLERR;
     return entry.revents;
+}
+
+/* macOS lets a send block in spite of MSG_DONTWAIT. */
+#ifdef __APPLE__
+enum { SOCKET_SHARING = SHARED_BORROWED };
+#else
+enum { SOCKET_SHARING = SHARED_SOCKET };
+#endif
+
+int async__platform_borrow_pipe(async_fd_t fd, async_fd_t *own, async__pipe_state_t *state) {
+    struct stat status;
+    int error = describe((int)fd, &status, state);
+    if (error) return error;
+    *own = reopen_descriptor((int)fd, &status);
+    if (*own >= 0) {
+        state->shared = SHARED_NOT;
+        /* The new description would wait for a first writer, who has been and gone. */
+        if (state->type == PIPE_FIFO && (events_now((int)fd) & POLLHUP)) state->type = PIPE_PLAIN;
+        return 0;
+    }
+    state->shared = S_ISSOCK(status.st_mode) ? (uint8_t)SOCKET_SHARING : (uint8_t)SHARED_BORROWED;
+    *own = fcntl((int)fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    return *own < 0 ? async__last_error() : 0;
 }
 
 /* A FIFO reads as ended before its first writer too. Linux reports a hang-up only once a writer has
@@ -171,10 +213,13 @@ bool async__platform_pipe_has_peer(const async__socket_t *pipe) {
 
 int async__platform_pipe_read(async__socket_t *pipe, async_read_t *future) {
     int fd = (int)pipe->fd;
+    if (pipe->pipe.shared == SHARED_SOCKET)
+        return transferred(recv(fd, future->buffer, platform_size(future->size), MSG_DONTWAIT),
+                           &future->out);
     int error = begin_use(fd, &pipe->pipe);
     if (!error)
         error = transferred(read(fd, future->buffer, platform_size(future->size)), &future->out);
-    end_use(&pipe->pipe);
+    end_use(fd, &pipe->pipe);
     if (error == ASYNC_EOS(EIO) && has_hung_up(pipe)) {
         future->out = 0;
         return 0;
@@ -188,9 +233,12 @@ int async__platform_pipe_read(async__socket_t *pipe, async_read_t *future) {
 int async__platform_pipe_write(async__socket_t *pipe, async_write_t *write) {
     struct iovec parts[PLATFORM_MAX_SLICES];
     int fd = (int)pipe->fd;
+    int count = gather(write, parts);
+    if (pipe->pipe.shared == SHARED_SOCKET)
+        return transferred(send_parts(fd, parts, count, MSG_DONTWAIT), &write->out);
     int error = begin_use(fd, &pipe->pipe);
-    if (!error) error = transferred(write_quietly(fd, parts, gather(write, parts)), &write->out);
-    end_use(&pipe->pipe);
+    if (!error) error = transferred(write_quietly(fd, parts, count, &pipe->pipe), &write->out);
+    end_use(fd, &pipe->pipe);
     bool stuck = error == ASYNC_EAGAIN || error == ASYNC_EOS(EIO);
     return stuck && has_hung_up(pipe) ? ASYNC_EPIPE : error;
 }

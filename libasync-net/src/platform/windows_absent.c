@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The parts of platform.h that Windows goes without: Unix sockets, and pipes, which WSAPoll
- * refuses. */
+/* The parts of platform.h that Windows goes without: Unix sockets, sendfile, and pipes, which
+ * WSAPoll refuses. */
 #include "platform.h"
 
 int async__platform_socket_pair(async_fd_t fds[2]) {
@@ -22,6 +22,17 @@ int async__platform_pipe(async_fd_t fds[2]) {
 int async__platform_adopt_pipe(async_fd_t fd, async__pipe_state_t *state) {
     (void)fd;
     (void)state;
+    return ASYNC_ENOTSUP;
+}
+
+int async__platform_borrow_pipe(async_fd_t fd, async_fd_t *own, async__pipe_state_t *state) {
+    *own = -1;
+    return async__platform_adopt_pipe(fd, state);
+}
+
+int async__platform_send_file(async_fd_t fd, async__file_part_t *part) {
+    (void)fd;
+    (void)part;
     return ASYNC_ENOTSUP;
 }
 

@@ -18,6 +18,7 @@
 #define LIBASYNC_INTERNAL_BACKEND_H
 
 #include <libasync/address.h>
+#include <libasync/internal/file_part.h>
 #include <libasync/reactor.h>
 #include <libasync/stream.h>
 #include <libasync/udp.h>
@@ -59,8 +60,9 @@ typedef enum async__operation_t {
     ASYNC__OP_WRITE,
     ASYNC__OP_SEND,
     ASYNC__OP_WRITABLE,
-    ASYNC__OP_CONNECT, /* finishes what the network's `connect` began */
-    ASYNC__OP_SHUTDOWN /* never waits */
+    ASYNC__OP_CONNECT,  /* finishes what the network's `connect` began */
+    ASYNC__OP_SHUTDOWN, /* never waits */
+    ASYNC__OP_SEND_FILE /* only on the system's network */
 } async__operation_t;
 
 /* One attempt at an operation. It lives only for that call; the future that it points to lives
@@ -76,6 +78,7 @@ typedef struct async__request_t {
         async_udp_receive_t *receive;
         async_udp_send_t *send; /* to the connected peer if its address is zeroed */
         async__socket_t *accepted;
+        async__file_part_t *part;
     };
 } async__request_t;
 
@@ -98,7 +101,8 @@ typedef struct async__network_t {
     void (*close)(async__socket_t *socket);
     /* On a network with names of its own: gives a name's address number `index`, if it has so many.
      * NULL leaves look-ups to the system. */
-    bool (*resolve)(async_reactor_t *reactor, const char *host, size_t index, async_address_t *address);
+    bool (*resolve)(async_reactor_t *reactor, const char *host, size_t index,
+                    async_address_t *address);
 } async__network_t;
 
 typedef struct async__backend_t {

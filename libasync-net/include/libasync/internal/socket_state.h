@@ -29,7 +29,7 @@ typedef struct async__socket_state_t {
 typedef struct async__pipe_state_t {
     uint8_t type;
     uint8_t lock;          /* which of the process's guards its flags */
-    bool shared;           /* others may change whether it blocks */
+    uint8_t shared;        /* whether others use its flags, and how we go about that */
     bool made_nonblocking; /* by us, so closing undoes it; under that lock */
 } async__pipe_state_t;
 
