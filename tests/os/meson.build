@@ -9,3 +9,18 @@ foreach program : os_programs
       suite: ['os', backend], timeout: 120)
   endforeach
 endforeach
+
+# These use the net suite's fixture.
+foreach program : host_machine.system() == 'windows' ? ['send_file'] : ['send_file', 'standard']
+  built = executable('os-' + program, program + '.c', dependencies: net_fixture_dep)
+  foreach backend : net_backends
+    test(program + '-' + backend, built, env: {'ASYNC_TEST_BACKEND': backend},
+      suite: ['os', backend], timeout: 120)
+  endforeach
+  if kqueue_double_dep.found()
+    test(program + '-kqueue',
+      executable(built.name() + '-kqueue', objects: built.extract_all_objects(recursive: true),
+        dependencies: [kqueue_double_dep, net_fixture_dep]),
+      env: {'ASYNC_TEST_BACKEND': 'kqueue'}, suite: ['os', 'kqueue'], timeout: 120)
+  endif
+endforeach

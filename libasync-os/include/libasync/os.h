@@ -8,5 +8,7 @@
 #include <libasync/file.h>
 #include <libasync/net.h>
 #include <libasync/process.h>
+#include <libasync/send_file.h>
+#include <libasync/standard.h>
 
 #endif
