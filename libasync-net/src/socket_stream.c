@@ -2,25 +2,31 @@
 /* A connected socket as a stream.
  *
  * Reading and writing a `direct` socket is most of what a server does, so the common cases of
- * async__socket_poll() are repeated here with the system call in line. */
+ * async__socket_poll() are repeated here with the system call in line. Each is compiled twice:
+ * while the process is `alone`, with one thread, nobody else can look at the socket during a system
+ * call, so there is no lock to take and no need to own the side before the call has failed. */
 #include "connection.h"
 #include "native.h"
 #include <libasync/internal/wake.h>
 
 typedef enum { CLAIM_REFUSED, CLAIM_WAITS, CLAIM_READY } claim_t;
 
+static ASYNC__INLINE void own(async__side_t *side, async_future_t *future) {
+    side->owner = future;
+    side->ready = false;
+}
+
 /* Owns the side and starts to wait, or owns it for an attempt, or leaves everything as it was. */
 static ASYNC__INLINE claim_t claim(async__socket_t *socket, async__side_t *side,
-                                   async_future_t *future, async_context_t *cx) {
+                                   async_future_t *future, async_context_t *cx, bool alone) {
     claim_t result = CLAIM_REFUSED;
     if (ASYNC__UNLIKELY(async__load(&socket->generation, RELAXED) != async__generation))
         return result;
-    if (!async__try_lock(&socket->lock)) return result;
+    if (!alone && !async__try_lock(&socket->lock)) return result;
     if (ASYNC__LIKELY(socket->direct)) {
         if (side->ready) {
             if ((side->owner == future || !side->owner) && cx->budget > 0) {
-                side->owner = future;
-                side->ready = false;
+                if (!alone) own(side, future);
                 async__context_charge(cx);
                 result = CLAIM_READY;
             }
@@ -31,12 +37,17 @@ static ASYNC__INLINE claim_t claim(async__socket_t *socket, async__side_t *side,
             result = CLAIM_WAITS;
         }
     }
-    async__unlock(&socket->lock);
+    if (!alone) async__unlock(&socket->lock);
     return result;
 }
 
 static ASYNC__INLINE async_poll_t succeed(async__socket_t *socket, async__side_t *side,
-                                          async_future_t *future, bool drained) {
+                                          async_future_t *future, bool drained, bool alone) {
+    if (alone) {
+        if (drained && !socket->exceptional) side->ready = false;
+        side->owner = NULL;
+        return ASYNC_READY;
+    }
     if (!async__try_lock(&socket->lock)) return async__socket_end(socket, side, future, 0);
     if (ASYNC__UNLIKELY(!socket->direct)) {
         async__unlock(&socket->lock);
@@ -54,25 +65,45 @@ ASYNC__NOINLINE static async_poll_t read_in_general(async_read_t *read, async_co
     return async__socket_poll(socket_of(read->stream), &read->future, &request, cx);
 }
 
-ASYNC__NOINLINE static async_poll_t read_now(async_read_t *read, async_context_t *cx,
-                                             async__socket_t *socket) {
+ASYNC__NOINLINE static async_poll_t read_failed(async_read_t *read, async_context_t *cx,
+                                                bool alone) {
+    async__socket_t *socket = socket_of(read->stream);
     async__side_t *side = &socket->sides[ASYNC__SIDE_READ];
+    int error = async__last_error();
+    if (alone) own(side, &read->future);
+    return error == ASYNC_EAGAIN ? read_in_general(read, cx)
+                                 : async__socket_end(socket, side, &read->future, error);
+}
+
+static ASYNC__INLINE async_poll_t read_now(async_read_t *read, async_context_t *cx, bool alone) {
+    async__socket_t *socket = socket_of(read->stream);
     ptrdiff_t count = recv((platform_fd_t)socket->fd, read->buffer, platform_size(read->size), 0);
-    if (ASYNC__UNLIKELY(count < 0)) {
-        int error = async__last_error();
-        return error == ASYNC_EAGAIN ? read_in_general(read, cx)
-                                     : async__socket_end(socket, side, &read->future, error);
-    }
+    if (ASYNC__UNLIKELY(count < 0)) return read_failed(read, cx, alone);
     read->out = (size_t)count;
-    return succeed(socket, side, &read->future,
-                   count > 0 && (platform_size_t)count < platform_size(read->size));
+    bool drained = count > 0 && (platform_size_t)count < platform_size(read->size);
+    return succeed(socket, &socket->sides[ASYNC__SIDE_READ], &read->future, drained, alone);
+}
+
+/* Apart from the poll, which then saves no registers in order to wait. */
+ASYNC__NOINLINE static async_poll_t read_alone(async_read_t *read, async_context_t *cx) {
+    return read_now(read, cx, true);
+}
+
+ASYNC__NOINLINE static async_poll_t read_shared(async_read_t *read, async_context_t *cx) {
+    return read_now(read, cx, false);
+}
+
+static ASYNC__INLINE async_poll_t read_quickly(async_read_t *read, async_context_t *cx,
+                                               bool alone) {
+    async__socket_t *socket = socket_of(read->stream);
+    claim_t result = claim(socket, &socket->sides[ASYNC__SIDE_READ], &read->future, cx, alone);
+    if (result == CLAIM_WAITS) return ASYNC_PENDING;
+    if (result == CLAIM_REFUSED) return read_in_general(read, cx);
+    return alone ? read_alone(read, cx) : read_shared(read, cx);
 }
 
 static async_poll_t poll_read(async_read_t *read, async_context_t *cx) {
-    async__socket_t *socket = socket_of(read->stream);
-    claim_t result = claim(socket, &socket->sides[ASYNC__SIDE_READ], &read->future, cx);
-    if (result == CLAIM_WAITS) return ASYNC_PENDING;
-    return result == CLAIM_READY ? read_now(read, cx, socket) : read_in_general(read, cx);
+    return async__single_threaded() ? read_quickly(read, cx, true) : read_quickly(read, cx, false);
 }
 
 static async_poll_t drop_read(async_read_t *read, async_context_t *cx) {
@@ -85,16 +116,23 @@ ASYNC__NOINLINE static async_poll_t write_in_general(async_write_t *write, async
     return async__socket_poll(socket_of(write->stream), &write->future, &request, cx);
 }
 
-static async_poll_t poll_write(async_write_t *write, async_context_t *cx) {
+static ASYNC__INLINE async_poll_t write_quickly(async_write_t *write, async_context_t *cx,
+                                                bool alone) {
     async__socket_t *socket = socket_of(write->stream);
     async__side_t *side = &socket->sides[ASYNC__SIDE_WRITE];
-    claim_t result = claim(socket, side, &write->future, cx);
+    claim_t result = claim(socket, side, &write->future, cx, alone);
     if (result == CLAIM_WAITS) return ASYNC_PENDING;
     if (result == CLAIM_REFUSED) return write_in_general(write, cx);
     int error = async__platform_send(socket->fd, write);
-    if (ASYNC__LIKELY(!error)) return succeed(socket, side, &write->future, false);
+    if (ASYNC__LIKELY(!error)) return succeed(socket, side, &write->future, false, alone);
+    if (alone) own(side, &write->future);
     return error == ASYNC_EAGAIN ? write_in_general(write, cx)
                                  : async__socket_end(socket, side, &write->future, error);
+}
+
+static async_poll_t poll_write(async_write_t *write, async_context_t *cx) {
+    return async__single_threaded() ? write_quickly(write, cx, true)
+                                    : write_quickly(write, cx, false);
 }
 
 static async_poll_t drop_write(async_write_t *write, async_context_t *cx) {
