@@ -21,7 +21,7 @@ PRIVATE_MEMBER = re.compile(
 )
 EMPTY_BLOCK = re.compile(r"(?m)^ +(ASYNC__EXTENSION )?(union|struct) \{\n\s*\};\n")
 STRUCT = re.compile(r"(?m)^(?:typedef )?struct (async_[a-z]\w+) \{")
-FUTURE = re.compile(r"(?m)^    ASYNC_(?:FUTURE|CORO)(?:_VOID|\((.+)\));$")
+FUTURE = re.compile(r"(?m)^    ASYNC_(?:FUTURE|CORO)(?:_VOID|(?:_OWNED)?\((.+)\));$|^    ASYNC__HEADER_OF\(0, 1\);$")
 
 
 def future_members(match: re.Match[str]) -> str:

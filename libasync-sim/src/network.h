@@ -111,7 +111,8 @@ void async__sim_send(async_sim_t *sim, event_t *event, int64_t earliest_ns);
 async_sim_host_t *async__sim_route(async_sim_host_t *from, async_address_t address);
 
 /* One address of the hosts that have `name`. To every host, `localhost` is itself. */
-bool async__sim_resolve(async_reactor_t *reactor, const char *name, size_t index, async_address_t *address);
+bool async__sim_resolve(async_reactor_t *reactor, const char *name, size_t index,
+                        async_address_t *address);
 
 /* The address by which `host` is seen from `destination`, with no port. */
 async_address_t async__sim_source(const async_sim_host_t *host, async_address_t destination);

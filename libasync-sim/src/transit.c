@@ -25,7 +25,8 @@ static int64_t latency_of(const async_sim_host_t *host) {
 void async__sim_send(async_sim_t *sim, event_t *event, int64_t earliest_ns) {
     int64_t delay_ns = sim->faults.latency_ns > 0 ? sim->faults.latency_ns : 0;
     if (event->from != event->to)
-        delay_ns = async_time_add(delay_ns, async_time_add(latency_of(event->from), latency_of(event->to)));
+        delay_ns = async_time_add(delay_ns,
+                                  async_time_add(latency_of(event->from), latency_of(event->to)));
     if (sim->faults.jitter_ns > 0)
         delay_ns = async_time_add(delay_ns,
                                   (int64_t)async_sim_random(sim, (uint64_t)sim->faults.jitter_ns));

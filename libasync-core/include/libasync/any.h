@@ -23,7 +23,9 @@ ASYNC__BEGIN_DECLS
  */
 typedef struct async_any_t {
     ASYNC__EXTENSION union {
+        /** @cond PRIVATE */
         ASYNC__HEADER(0);
+        /** @endcond */
         int64_t align_;
         unsigned char bytes_[16 + 20 * sizeof(void *)];
     };

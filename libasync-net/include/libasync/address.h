@@ -48,7 +48,7 @@ ASYNC__API ASYNC__MUST_USE int async_address_parse(async_address_t *address, con
 ASYNC__API async_address_text_t async_address_format(async_address_t address);
 
 /**
- * Whether `a` and `b` are the same host and port. `[::ffff:192.0.2.1]:80`, which is how an IPv6
+ * Whether `a` and `b` are the same host and port. A mapped address, which is how an IPv6
  * socket reports an IPv4 peer, equals `192.0.2.1:80`.
  */
 ASYNC__API bool async_address_equal(async_address_t a, async_address_t b);

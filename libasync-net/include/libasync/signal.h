@@ -11,6 +11,7 @@
 
 ASYNC__BEGIN_DECLS
 
+/** @cond PRIVATE */
 /* Leads one signal to a wake-up pipe, which several routes may share. */
 typedef struct async__signal_route_t {
     ASYNC__ATOMIC(struct async__signal_route_t *) next;
@@ -18,6 +19,7 @@ typedef struct async__signal_route_t {
     int number;
     struct async__signal_route_t *previous;
 } async__signal_route_t;
+/** @endcond */
 
 /**
  * A subscription; prefer async_signal_set_t. It stays put from its initialisation until it is
