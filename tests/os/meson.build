@@ -1,5 +1,6 @@
 # Each of `os_programs` runs once on every back end, which it learns from ASYNC_TEST_BACKEND.
 os_programs = []
+os_programs += host_machine.system() == 'windows' ? ['file'] : ['file', 'file_posix']
 
 foreach program : os_programs
   built = executable('os-' + program.replace('/', '-'), program + '.c',

@@ -9,6 +9,7 @@ simulated_sweeps = ['core', 'feeds', 'hangup', 'idle_limit', 'net', 'outbox', 's
 real_sweeps = ['backlog', 'hangup', 'idle_limit', 'net', 'outbox', 'system', 'serve']
 real_sweeps += 'signal_set'
 real_sweeps += 'os' in layers ? ['send_file'] : []
+real_sweeps += 'os' in layers ? ['file'] : []
 simulated_sweeps += 'generator'
 real_sweeps += 'generator'
 simulated_sweeps += 'dial'
