@@ -156,6 +156,36 @@ TEST(closing_the_file_ends_a_send_that_waits) {
     assert_int_equal(net_run(), 0);
 }
 
+typedef struct {
+    ASYNC_CORO_VOID;
+    ASYNC_SERVED;
+    async_send_file_t send;
+} download_t;
+
+ASYNC_FN(download_t) {
+    ASYNC_BEGIN;
+    stream = &self->conn.stream;
+    if (layered) layer = async_reader(stream, self->shared, 16), stream = &layer.stream;
+    AWAIT_TRY(self->send, range(0, SIZE));
+    ASYNC_END;
+}
+
+TEST(a_served_connection_is_sent_to_as_a_socket_is) {
+    static download_t slots[1];
+    static char held[16];
+    close_tcp(&client);
+    async_tcp_connect_t connecting = async_tcp_connect(listener_address, NULL);
+    assert_int_equal(run(connecting), 0);
+    client = async_tcp_take(&connecting.out);
+    async_read_exact_t reading = async_read_exact(&client.stream, received, SIZE);
+    async_serve_t serving = async_tcp_serve(
+        &listener, download_t, slots, 1, .until = &reading.future, .linger_ns = -1, .shared = held);
+    assert_int_equal(run(serving), 0);
+    assert_int_equal(reading.out, SIZE);
+    assert_memory_equal(received, contents, SIZE);
+    if (layered || is_on_ext4()) assert_int_equal(used_the_buffer(), layered);
+}
+
 TEST(bad_arguments_are_refused) {
     sending = async_send_file(stream, &file, 0, 1, buffer, 0);
     assert_int_equal(run(sending), ASYNC_EINVAL);
@@ -180,6 +210,7 @@ int main(void) {
         SEND_TEST(a_range_past_the_end_or_empty_sends_nothing),
         SEND_TEST(a_peer_that_has_left_is_an_error_and_no_signal),
         SEND_TEST(closing_the_file_ends_a_send_that_waits),
+        SEND_TEST(a_served_connection_is_sent_to_as_a_socket_is),
         SEND_TEST(bad_arguments_are_refused),
     };
     int failed = cmocka_run_group_tests_name("bare", tests, NULL, NULL);

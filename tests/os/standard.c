@@ -128,6 +128,10 @@ TEST(a_full_output_waits_and_stays_blocking_for_others) {
     pair_t *const kinds[] = {a_pipe_backwards, a_terminal, a_socket};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         int peer = open_pair(kinds[i]);
+#ifdef __linux__
+        int own_flags = fcntl((int)async_pipe_descriptor(&standard.pipe_), F_GETFL);
+        assert_int_equal((own_flags & O_NONBLOCK) != 0, kinds[i] != a_socket); /* it was reopened */
+#endif
         assert_int_equal(put("hello"), 0);
         expect_plainly(peer, "hello");
         async_write_t writing;

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -12,17 +13,24 @@
 #include <unistd.h>
 
 #ifdef __linux__
+#include <sys/syscall.h>
+
+/* The C libraries disagree on the type of an ioctl's request. Returns -1 if it is refused. */
+static inline int64_t terminal_number(int fd, unsigned long request) {
+    unsigned number = 0;
+    return syscall(SYS_ioctl, (long)fd, request, &number) == 0 ? (int64_t)number : -1;
+}
+
 /* Opening a terminal's master side again would make a new terminal. */
 static inline bool name_for_reopening(int fd, mode_t mode, char *name, size_t size) {
-    bool terminal = isatty(fd) && ioctl(fd, TIOCGPTN, &(unsigned){0}) != 0;
+    bool terminal = isatty(fd) && terminal_number(fd, TIOCGPTN) < 0;
     return (S_ISFIFO(mode) || terminal) && snprintf(name, size, "/proc/self/fd/%d", fd) > 0;
 }
 
 /* /dev/tty and /dev/console stand for different terminals at different times. */
 static inline bool is_same_terminal(int fd, int other) {
-    unsigned device = 0, other_device = 0;
-    return ioctl(fd, TIOCGDEV, &device) == 0 && ioctl(other, TIOCGDEV, &other_device) == 0 &&
-           device == other_device;
+    int64_t device = terminal_number(fd, TIOCGDEV);
+    return device >= 0 && device == terminal_number(other, TIOCGDEV);
 }
 #else
 /* Here /dev/fd only duplicates, so a pipe has no name. Only a master side has a ptsname(). */
