@@ -34,7 +34,7 @@
 #ifdef DOUBLE_AS_MACOS
 #define __APPLE__ 1 /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #define F_SETNOSIGPIPE DOUBLE_SETNOSIGPIPE
-#define F_GETNOSIGPIPE (DOUBLE_SETNOSIGPIPE + 1) /* Linux refuses it, so nothing is toggled */
+#define F_GETNOSIGPIPE DOUBLE_GETNOSIGPIPE
 #define writev(...) double_writev(__VA_ARGS__)
 #endif
 

@@ -76,6 +76,7 @@ static bool is_shut(int fd) {
 /* The library's commands take an int or nothing. */
 int double_fcntl(int fd, int command, ...) {
     if (command == DOUBLE_SETNOSIGPIPE) return is_shut(fd) ? refuse(EINVAL) : 0;
+    if (command == DOUBLE_GETNOSIGPIPE) return 0;
     if (command == F_GETFL || command == F_GETFD) return (fcntl)(fd, command);
     va_list arguments;
     va_start(arguments, command);

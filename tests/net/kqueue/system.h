@@ -13,7 +13,7 @@ typedef enum { DOUBLE_GENERIC, DOUBLE_MACOS, DOUBLE_NETBSD, DOUBLE_OPENBSD } dou
 /* Set it only while no other thread calls the double. */
 extern double_system_t double_system;
 
-enum { DOUBLE_SETNOSIGPIPE = 7300 };
+enum { DOUBLE_SETNOSIGPIPE = 7300, DOUBLE_GETNOSIGPIPE };
 
 /* Whether `fd` is a named FIFO on macOS. */
 bool double_hides_end(int fd);
