@@ -13,6 +13,17 @@ if 'net' in layers
   }
 endif
 
+if 'os' in layers and 'sync' in layers and host_machine.system() != 'windows'
+  kv_store_dep = declare_dependency(
+    link_with: static_library('kv-store', 'kv/store.c', c_args: system_args),
+    include_directories: 'kv',
+  )
+  example_programs += {
+    'kv-server': executable('kv-server', 'kv/server.c',
+      dependencies: [libasync_dep, server_options_dep, kv_store_dep]),
+  }
+endif
+
 if 'sim' in layers and 'net' in layers
   sim_world = files('sim/world.c', 'sim/peers.c', 'proxy/proxy.c')
   example_programs += {

@@ -74,6 +74,10 @@ async_stream_ops_t async__served_stream_ops(void) {
     return ops;
 }
 
+void async_serve_abort(async_stream_t *stream) {
+    async_task_abort(&ASYNC_CONTAINER_OF(stream, served_members_t, conn.stream)->served.task);
+}
+
 /* Begins the close, or goes on with it. */
 static async_poll_t close_connection(async__served_t *self, async_context_t *cx) {
     if (!self->closing) self->close = async__socket_close(&connection_of(self)->socket);

@@ -33,4 +33,16 @@ if 'net' in layers and not meson.is_cross_build()
   endforeach
 endif
 
+if 'kv-server' in example_programs
+  test('kv_store', executable('kv-store', 'kv_store.c',
+    dependencies: [test_support_dep, libasync_dep, kv_store_dep]), suite: 'examples')
+  if not meson.is_cross_build()
+    foreach backend : net_backends
+      test('kv-server-' + backend, python,
+        args: [files('kv_server.py'), example_programs['kv-server'], '--backend', backend],
+        suite: ['examples', backend], timeout: 120)
+    endforeach
+  endif
+endif
+
 subdir('libraries')

@@ -149,6 +149,13 @@ typedef struct async_serve_t {
                  __VA_ARGS__, )
 
 /**
+ * Cuts a client off, as the end of the grace does: aborts the handler whose `conn.stream` is
+ * `stream`, and closes its connection. It only asks, so the handler ends later, in its own task.
+ * Callable from any thread, any number of times, until that handler has ended.
+ */
+ASYNC__API void async_serve_abort(async_stream_t *stream);
+
+/**
  * Whether the server has begun to stop. It is for a handler and whatever that awaits; elsewhere, as
  * in a task that a handler has spawned, it is false.
  */

@@ -72,6 +72,25 @@ TEST(errors_of_clients_go_to_the_hook_and_not_the_result) {
     hang_up(&stuck);
 }
 
+TEST(one_client_is_cut_off_and_the_others_go_on) {
+    start(async_tcp_serve(&listener, client_t, slots, 4, .until = &stop.future,
+                          .grace_ns = ASYNC_FOREVER, RECORDED));
+    dial(&stuck);
+    converse(&stuck, STICK);
+    dial(&idle);
+    converse(&idle, 'a');
+    async_serve_abort(&slots[0].conn.stream);
+    hear_end(&stuck);
+    converse(&idle, 'b');
+    hang_up(&stuck);
+    hang_up(&idle);
+    begin_stop();
+    assert_int_equal(server_result(), 0);
+    assert_int_equal(seen.count, 1);
+    assert_int_equal(seen.errors[0], ASYNC_ECANCELED);
+    assert_ptr_equal(seen.clients[0], &slots[0]);
+}
+
 TEST(a_client_that_leaves_is_no_error) {
     start(async_tcp_serve(&listener, client_t, slots, 1, RECORDED));
     dial(&client);
@@ -140,6 +159,7 @@ int main(void) {
         NET_TEST(nothing_stops_outside_a_handler),
         NET_TEST(it_needs_an_executor),
         NET_TEST(a_client_whose_task_is_refused_is_closed),
+        NET_TEST(one_client_is_cut_off_and_the_others_go_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
