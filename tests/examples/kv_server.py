@@ -96,7 +96,8 @@ class KvServer(unittest.TestCase):
         client = self.client()
         client.send("PING", line)
         self.assertEqual(client.read(), "+PONG")
-        self.assertEqual(self.client().ask("PING"), "+PONG")
+        with contextlib.closing(self.client()) as other:
+            self.assertEqual(other.ask("PING"), "+PONG")
         return client
 
     def subscriber(self, channel: str) -> Client:
