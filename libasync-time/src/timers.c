@@ -150,7 +150,7 @@ int64_t async_timers_next_deadline(async_timers_t *timers) {
 
 /* Under the lock. */
 static int64_t time_to_next(const async_timers_t *timers, int64_t now_ns) {
-    ASYNC__ASSERT(!has_deferred(timers));
+    ASYNC__ASSERT(!has_deferred(timers) || timers->count_ == 0); /* they may all be withdrawn */
     int64_t next_ns = async__queue_bound(&timers->queue_);
     if (next_ns == ASYNC_FOREVER) return ASYNC_FOREVER;
     return next_ns > now_ns && next_ns > timers->queue_.now_ns ? next_ns - now_ns : 0;

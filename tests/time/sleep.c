@@ -203,6 +203,16 @@ TEST(a_duration_evaluates_its_count_once_and_saturates) {
     assert_ptr_equal(next, counts + 3);
 }
 
+TEST(a_queue_can_park_after_its_only_deferred_sleep_was_dropped) {
+    async_context_t *cx = start();
+    async_timers_batch_clock_reads(&timers);
+    async_sleep_t sleep = async_sleep(100);
+    assert_pending(sleep, cx);
+    assert_dropped(sleep, cx, ASYNC_ECANCELED);
+    assert_int_equal(async_park_wait(&timers.park, 10), 0);
+    assert_nothing_left();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_duration_evaluates_its_count_once_and_saturates),
@@ -217,6 +227,7 @@ int main(void) {
         cmocka_unit_test(huge_durations_saturate),
         cmocka_unit_test(the_budget_holds_back_only_a_sleep_that_never_waited),
         cmocka_unit_test(a_task_that_never_waits_starves_no_timer),
+        cmocka_unit_test(a_queue_can_park_after_its_only_deferred_sleep_was_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
