@@ -122,7 +122,8 @@ static int add_pipe_writers_filters(async__socket_t *socket) {
     return add_filters(socket, READ_FILTER) == ENOMEM ? ENOMEM : 0;
 }
 
-/* Adds the filters that the access mode allows. */
+/* Adds the filters that the access mode allows. A watch may be of another kqueue, which is open
+ * both ways but refuses a write filter. */
 static int add_descriptors_filters(async__socket_t *socket) {
     struct stat status;
     int flags = fcntl((int)socket->fd, F_GETFL);
@@ -131,8 +132,9 @@ static int add_descriptors_filters(async__socket_t *socket) {
     int mode = flags & O_ACCMODE;
     int number = mode == O_WRONLY ? 0 : add_filters(socket, READ_FILTER);
     if (number || mode == O_RDONLY) return number;
-    return S_ISFIFO(status.st_mode) ? add_pipe_writers_filters(socket)
-                                    : add_filters(socket, WRITE_FILTER);
+    number = S_ISFIFO(status.st_mode) ? add_pipe_writers_filters(socket)
+                                      : add_filters(socket, WRITE_FILTER);
+    return number == EINVAL && mode == O_RDWR && socket->kind == ASYNC__KIND_WATCH ? 0 : number;
 }
 
 static int enable_filters(async__socket_t *socket) {

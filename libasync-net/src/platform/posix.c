@@ -97,7 +97,7 @@ int async__platform_accept(async_fd_t listener, async_fd_t *fd) {
 void async__platform_close(async_fd_t fd) { close((int)fd); }
 
 int async__platform_duplicate(async_fd_t fd, async_fd_t *duplicate) {
-    *duplicate = fcntl((int)fd, F_DUPFD_CLOEXEC, 0);
+    *duplicate = fcntl((int)fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     return *duplicate < 0 ? async__last_error() : 0;
 }
 
