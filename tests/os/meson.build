@@ -25,3 +25,16 @@ foreach program : host_machine.system() == 'windows' ? ['send_file'] : ['send_fi
       env: {'ASYNC_TEST_BACKEND': 'kqueue'}, suite: ['os', 'kqueue'], timeout: 120)
   endif
 endforeach
+
+if host_machine.system() == 'linux'
+  foreach program : ['start', 'life']
+    built = executable('os-process-' + program, 'process' / program + '.c',
+      dependencies: [net_fixture_dep, dependency('threads')])
+    foreach backend : net_backends
+      test('process/' + program + '-' + backend, built, env: {'ASYNC_TEST_BACKEND': backend},
+        suite: ['os', backend], timeout: 120)
+    endforeach
+  endforeach
+else
+  message('The tests of child processes are skipped: they read /proc')
+endif

@@ -8,6 +8,7 @@ suite_programs += ['dial', 'limits', 'network', 'planted', 'reports']
 simulated_sweeps = ['core', 'feeds', 'hangup', 'idle_limit', 'net', 'outbox', 'sync', 'serve']
 real_sweeps = ['backlog', 'hangup', 'idle_limit', 'net', 'outbox', 'system', 'serve']
 real_sweeps += 'signal_set'
+real_sweeps += 'os' in layers ? ['process'] : []
 real_sweeps += 'os' in layers ? ['send_file'] : []
 real_sweeps += 'os' in layers ? ['file'] : []
 simulated_sweeps += 'generator'
