@@ -3,18 +3,12 @@
  *
  * Reading and writing a `direct` socket is most of what a server does, so the common cases of
  * async__socket_poll() are repeated here with the system call in line. Each is compiled twice:
- * while the process is `alone`, with one thread, nobody else can look at the socket during a system
- * call, so there is no lock to take and no need to own the side before the call has failed. */
+ * while the process is `alone`, with one thread, there is no lock to take. */
 #include "connection.h"
 #include "native.h"
 #include <libasync/internal/wake.h>
 
 typedef enum { CLAIM_REFUSED, CLAIM_WAITS, CLAIM_READY } claim_t;
-
-static ASYNC__INLINE void own(async__side_t *side, async_future_t *future) {
-    side->owner = future;
-    side->ready = false;
-}
 
 /* Owns the side and starts to wait, or owns it for an attempt, or leaves everything as it was. */
 static ASYNC__INLINE claim_t claim(async__socket_t *socket, async__side_t *side,
@@ -26,7 +20,8 @@ static ASYNC__INLINE claim_t claim(async__socket_t *socket, async__side_t *side,
     if (ASYNC__LIKELY(socket->direct)) {
         if (side->ready) {
             if ((side->owner == future || !side->owner) && cx->budget > 0) {
-                if (!alone) own(side, future);
+                side->owner = future;
+                side->ready = false;
                 async__context_charge(cx);
                 result = CLAIM_READY;
             }
@@ -44,7 +39,7 @@ static ASYNC__INLINE claim_t claim(async__socket_t *socket, async__side_t *side,
 static ASYNC__INLINE async_poll_t succeed(async__socket_t *socket, async__side_t *side,
                                           async_future_t *future, bool drained, bool alone) {
     if (alone) {
-        if (drained && !socket->exceptional) side->ready = false;
+        if (!drained || socket->exceptional) side->ready = true;
         side->owner = NULL;
         return ASYNC_READY;
     }
@@ -65,12 +60,10 @@ ASYNC__NOINLINE static async_poll_t read_in_general(async_read_t *read, async_co
     return async__socket_poll(socket_of(read->stream), &read->future, &request, cx);
 }
 
-ASYNC__NOINLINE static async_poll_t read_failed(async_read_t *read, async_context_t *cx,
-                                                bool alone) {
+ASYNC__NOINLINE static async_poll_t read_failed(async_read_t *read, async_context_t *cx) {
     async__socket_t *socket = socket_of(read->stream);
     async__side_t *side = &socket->sides[ASYNC__SIDE_READ];
     int error = async__last_error();
-    if (alone) own(side, &read->future);
     return error == ASYNC_EAGAIN ? read_in_general(read, cx)
                                  : async__socket_end(socket, side, &read->future, error);
 }
@@ -78,7 +71,7 @@ ASYNC__NOINLINE static async_poll_t read_failed(async_read_t *read, async_contex
 static ASYNC__INLINE async_poll_t read_now(async_read_t *read, async_context_t *cx, bool alone) {
     async__socket_t *socket = socket_of(read->stream);
     ptrdiff_t count = recv((platform_fd_t)socket->fd, read->buffer, platform_size(read->size), 0);
-    if (ASYNC__UNLIKELY(count < 0)) return read_failed(read, cx, alone);
+    if (ASYNC__UNLIKELY(count < 0)) return read_failed(read, cx);
     read->out = (size_t)count;
     bool drained = count > 0 && (platform_size_t)count < platform_size(read->size);
     return succeed(socket, &socket->sides[ASYNC__SIDE_READ], &read->future, drained, alone);
@@ -125,7 +118,6 @@ static ASYNC__INLINE async_poll_t write_quickly(async_write_t *write, async_cont
     if (result == CLAIM_REFUSED) return write_in_general(write, cx);
     int error = async__platform_send(socket->fd, write);
     if (ASYNC__LIKELY(!error)) return succeed(socket, side, &write->future, false, alone);
-    if (alone) own(side, &write->future);
     return error == ASYNC_EAGAIN ? write_in_general(write, cx)
                                  : async__socket_end(socket, side, &write->future, error);
 }
