@@ -38,11 +38,13 @@ endif
 
 layer_folders = {}
 layer_needs = {}
+optional_layers = []
 foreach line : fs.read('layers.txt').split('\n')
   row = line.split()
   if row.length() > 0 and not line.startswith('#')
     layer_folders += {row[0]: row[1]}
     layer_needs += {row[0]: row[2] == '-' ? [] : row[2].split(',')}
+    optional_layers += 'optional' in row ? [row[0]] : []
   endif
 endforeach
 foreach name : get_option('layers')
@@ -61,6 +63,9 @@ foreach name, folder : layer_folders
     continue
   endif
   subdir(folder)
+  if not layer.get('wanted', true)
+    continue
+  endif
   package = 'libasync-' + name
   include = include_directories(folder / 'include')
   sources = []

@@ -1,8 +1,11 @@
-# The umbrella: one header and one package for every layer that was built.
+# The umbrella: one header and one package for every layer that was built, but the optional ones.
 includes = []
 packages = []
 all_deps = []
 foreach name : layers
+  if name in optional_layers
+    continue
+  endif
   includes += '#include <libasync/@0@.h>'.format(name)
   packages += 'libasync-@0@ >= @1@'.format(name, meson.project_version())
   all_deps += layer_deps[name]

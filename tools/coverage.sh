@@ -4,7 +4,7 @@
 # an unoptimised build for this machine. Arguments go to meson test, as in --suite sweep.
 source tools/common.sh
 
-need_toolchain libcmocka-dev liburing-dev
+need_toolchain libcmocka-dev libssl-dev liburing-dev
 folder=build-coverage
 
 echo "Building in $folder/"

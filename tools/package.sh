@@ -4,7 +4,7 @@
 # DEB_BUILD_OPTIONS=nocheck leaves out the tests.
 source tools/common.sh
 
-need_toolchain build-essential debhelper doxygen git libcmocka-dev liburing-dev
+need_toolchain build-essential debhelper doxygen git libcmocka-dev libssl-dev liburing-dev
 destination=$(realpath -m "${1-build-package}")
 snapshot
 cp -r packaging/debian "$outside/libasync/"

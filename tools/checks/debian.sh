@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
 # Checks: the Debian packages build with no lintian error, and programs run against their contents
-# Packages: build-essential debhelper doxygen libcmocka-dev lintian liburing-dev
+# Packages: build-essential debhelper doxygen libcmocka-dev lintian libssl-dev liburing-dev
 source tools/common.sh
 
 tools/packaging.py --check

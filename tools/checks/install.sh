@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
 # Checks: once installed, each layer links alone by pkg-config, from CMake and from C++, and the tutorial works
-# Packages: clang cmake g++ liburing-dev make
+# Packages: clang cmake g++ libssl-dev liburing-dev make
 source tools/common.sh
 
 mapfile -t layers < <(layer_names)
