@@ -77,6 +77,9 @@ static const struct {
     const char *usage;
 } flags[] = {
     {{"serve", no_argument, NULL, 's'}, "[--serve]"},
+    {{"root", required_argument, NULL, 'D'}, "--root DIR"},
+    {{"cert", required_argument, NULL, 'E'}, "[--cert PEM]"},
+    {{"key", required_argument, NULL, 'K'}, "[--key PEM]"},
     {{"port", required_argument, NULL, 'p'}, "[--port N]"},
     {{"to", required_argument, NULL, 'T'}, "--to HOST:PORT"},
     {{"jobs", required_argument, NULL, 'j'}, "[--jobs N]"},
@@ -120,6 +123,9 @@ options_t options_parse(const char *program, const char *accepted, uint16_t defa
         const char *word = argv[optind];
         switch (getopt_long(argc, argv, "+:h", known, NULL)) {
         case 's': options.serve = true; break;
+        case 'D': options.root = path(&options, "--root"); break;
+        case 'E': options.cert = path(&options, "--cert"); break;
+        case 'K': options.key = path(&options, "--key"); break;
         case 'p': options.port = (uint16_t)number(&options, "--port", 0, UINT16_MAX); break;
         case 'T': destination(&options); break;
         case 'j': options.jobs = (unsigned)number(&options, "--jobs", 1, OPTIONS_MAX_JOBS); break;
@@ -138,6 +144,8 @@ options_t options_parse(const char *program, const char *accepted, uint16_t defa
         }
     }
     if (strchr(accepted, 'T') && !options.to) refuse(&options, "--to HOST:PORT is required");
+    if (strchr(accepted, 'D') && !options.root) refuse(&options, "--root DIR is required");
+    if (options.key && !options.cert) refuse(&options, "--key needs --cert");
     return options;
 }
 

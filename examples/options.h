@@ -10,6 +10,7 @@ enum { OPTIONS_MAX_JOBS = 1024 };
 typedef struct {
     const char *program;
     bool serve;
+    const char *root, *cert, *key; /* NULL without their flags */
     uint16_t port;
     const char *to;
     unsigned jobs;
@@ -23,7 +24,8 @@ typedef struct {
     bool trace;
 } options_t;
 
-/* Reads the flags whose letters are in `accepted`: s for --serve, p for --port, T for --to, j for
+/* Reads the flags whose letters are in `accepted`: s for --serve, D for --root, E for --cert, K for
+ * --key, p for --port, T for --to, j for
  * --jobs, o for --timeout, L for --logs, b for --backend, c for --config, l for --log, t for
  * --threads, S for --seed, n for --seeds and r for --trace. After `--help`, or a one-line
  * complaint, it exits. */
