@@ -46,6 +46,12 @@ static const char *const descriptions[] = {
     [-ASYNC_ENOSPC] = "no space left on the disk",
     [-ASYNC_EBADADDRESS] = "not HOST:PORT or [IPV6]:PORT, with a port from 0 to 65535",
     [-ASYNC_ENOPOOL] = "the runtime has no blocking pool",
+    [-ASYNC_ETLS] = "TLS failed",
+    [-ASYNC_ENOTTLS] = "the peer does not speak TLS",
+    [-ASYNC_ECERTEXPIRED] = "the certificate has expired, or is not valid yet",
+    [-ASYNC_ECERTNAME] = "the certificate is for another name",
+    [-ASYNC_ECERTISSUER] = "the certificate is from an unknown issuer",
+    [-ASYNC_ECERTREQUIRED] = "a client certificate is required",
 };
 
 int async_error_os_number(int error) {

@@ -55,7 +55,13 @@ typedef enum async_error_t {
     ASYNC_ENOTEMPTY = -38,     /**< The directory is not empty. */
     ASYNC_ENOSPC = -39,        /**< The disk is full. */
     ASYNC_EBADADDRESS = -40,   /**< The text is not a host and a port. */
-    ASYNC_ENOPOOL = -41        /**< The context has no blocking pool. */
+    ASYNC_ENOPOOL = -41,       /**< The context has no blocking pool. */
+    ASYNC_ETLS = -42,          /**< TLS failed, for a reason with no code of its own. */
+    ASYNC_ENOTTLS = -43,       /**< The peer does not speak TLS. */
+    ASYNC_ECERTEXPIRED = -44,  /**< A certificate has expired, or is not valid yet. */
+    ASYNC_ECERTNAME = -45,     /**< The certificate is for another name. */
+    ASYNC_ECERTISSUER = -46,   /**< A certificate's issuer is not trusted. */
+    ASYNC_ECERTREQUIRED = -47  /**< The client gave no certificate, and must. */
 } async_error_t;
 
 /** The code for a system error (`errno`, or a Windows code) that has no name above. */

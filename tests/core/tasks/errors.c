@@ -5,7 +5,7 @@
 #include <string.h>
 
 TEST(every_code_has_its_own_description) {
-    for (int code = 0; code >= ASYNC_ENOPOOL; code--) {
+    for (int code = 0; code >= ASYNC_ECERTREQUIRED; code--) {
         assert_non_null(async_strerror(code));
         assert_true(strcmp(async_strerror(code), "unknown error") != 0);
         for (int other = 0; other > code; other--)
