@@ -38,3 +38,7 @@ if host_machine.system() == 'linux'
 else
   message('The tests of child processes are skipped: they read /proc')
 endif
+
+# It uses only the blocking pool, so one back end is enough.
+test('paths', executable('os-paths', 'paths.c', dependencies: [test_support_dep, libasync_dep]),
+  suite: 'os', timeout: 120)

@@ -15,6 +15,7 @@ simulated_sweeps += 'generator'
 real_sweeps += 'generator'
 simulated_sweeps += 'dial'
 real_sweeps += 'dial'
+real_sweeps += 'os' in layers ? ['paths'] : []
 
 sweep_programs = []
 foreach sweep : simulated_sweeps
