@@ -3,10 +3,25 @@
 #include <errno.h>
 #include <libasync/errno.h>
 #include <libasync/internal/system_error.h>
+#include <wchar.h>
+
+/* Windows takes a long path only if it is absolute and starts with a prefix, which for a share
+ * takes the place of the first backslash. A directory must leave room for a short name. */
+static int lift_length_limit(wchar_t wide[WIDE_PATH_SIZE]) {
+    wchar_t full[WIDE_PATH_SIZE - 8];
+    DWORD length = GetFullPathNameW(wide, WIDE_PATH_SIZE - 8, full, NULL);
+    if (length >= WIDE_PATH_SIZE - 8) return async_error_from_errno(ENAMETOOLONG);
+    if (length < MAX_PATH - 12) return 0;
+    bool share = full[0] == L'\\';
+    if (share && (full[2] == L'?' || full[2] == L'.') && full[3] == L'\\') return 0;
+    wcscpy(wide, share ? L"\\\\?\\UNC" : L"\\\\?\\");
+    wcscat(wide, full + share);
+    return 0;
+}
 
 int async__widen_path(const char *path, wchar_t wide[WIDE_PATH_SIZE]) {
     if (MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide, WIDE_PATH_SIZE))
-        return 0;
+        return lift_length_limit(wide);
     return GetLastError() == ERROR_INSUFFICIENT_BUFFER ? async_error_from_errno(ENAMETOOLONG)
                                                        : ASYNC_EINVAL;
 }
