@@ -21,6 +21,8 @@ if 'os' in layers and 'sync' in layers and host_machine.system() != 'windows'
   example_programs += {
     'kv-server': executable('kv-server', 'kv/server.c',
       dependencies: [libasync_dep, server_options_dep, kv_store_dep]),
+    'run-jobs': executable('run-jobs', 'jobs/main.c', 'jobs/list.c', 'jobs/job.c',
+      dependencies: [server_options_dep, layer_deps['os'], layer_deps['sync']]),
   }
 endif
 

@@ -21,6 +21,15 @@ if 'net' in layers and not meson.is_cross_build()
     test('demo_serve', python, args: [files('demo_serve.py'), example_programs['async-demo']],
       suite: 'examples', timeout: 120)
   endif
+  if 'run-jobs' in example_programs
+    run_jobs = [files('run_jobs.py'), example_programs['run-jobs']]
+    foreach backend : net_backends
+      test('run-jobs-' + backend, python, args: [run_jobs, backend, 'Input', 'Results', 'Stopping'],
+        suite: ['examples', backend], timeout: 240)
+    endforeach
+    test('run-jobs-scale', python, args: [run_jobs, 'auto', 'Scale'],
+      env: {'SANITIZER': get_option('b_sanitize')}, suite: 'examples', timeout: 240)
+  endif
   # Between them, the two servers try every back end on one thread and on several.
   foreach backend : net_backends
     foreach name, threads : {'echo-server': backend == 'epoll' ? 1 : 3, 'tcp-proxy': backend == 'epoll' ? 3 : 1}

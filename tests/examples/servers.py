@@ -37,7 +37,11 @@ def skip_if_refused(*command: str) -> None:
         assert process.stdout
         process.stdout.readline()
         process.kill()
-        complaint = process.communicate()[1]
+        skip_if_refused_by(process.communicate()[1])
+
+
+def skip_if_refused_by(complaint: str) -> None:
+    """The same, given what an example wrote to its standard error."""
     if complaint.endswith(("permission denied\n", "not supported\n")):
         print(complaint)
         sys.exit(77)
