@@ -12,6 +12,12 @@ TEST(a_fraction_is_rounded_to_the_nearest_nanosecond) {
     assert_true(ASYNC_SECONDS(half) == 500000000 && ASYNC_SECONDS(tenth) == 100000000);
 }
 
+TEST(a_half_rounds_away_from_zero_and_a_whole_number_stays) {
+    volatile double tie = 0.0625, odd = 4503599627370.625; /* in nanoseconds, above 2^52 */
+    assert_true(ASYNC_US(tie) == 63 && ASYNC_US(-tie) == -63);
+    assert_true(ASYNC_US(odd) == 4503599627370625 && ASYNC_US(-odd) == -4503599627370625);
+}
+
 TEST(a_fraction_saturates_and_is_evaluated_once) {
     volatile double huge = 1e300, zero = 0;
     assert_true(ASYNC_SECONDS(huge) == ASYNC_FOREVER && ASYNC_SECONDS(-huge) == INT64_MIN);
@@ -24,6 +30,7 @@ TEST(a_fraction_saturates_and_is_evaluated_once) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fraction_is_rounded_to_the_nearest_nanosecond),
+        cmocka_unit_test(a_half_rounds_away_from_zero_and_a_whole_number_stays),
         cmocka_unit_test(a_fraction_saturates_and_is_evaluated_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -143,12 +143,13 @@ static ASYNC__INLINE int64_t async__scale(int64_t count, int64_t unit) {
     return ASYNC__SCALE(count, unit);
 }
 
-/* To the nearest nanosecond. What is not a number is 0. */
-#define ASYNC__ROUND(ns)                                     \
-    ((ns) >= 9223372036854775807.0   ? INT64_MAX             \
-     : (ns) >= 0                     ? (int64_t)((ns) + 0.5) \
-     : (ns) > -9223372036854775807.0 ? (int64_t)((ns)-0.5)   \
-     : (ns) < 0                      ? INT64_MIN             \
+/* To the nearest nanosecond. What is not a number is 0. Adding 0.5 would itself be rounded. */
+#define ASYNC__REST(ns) ((ns) - (double)(int64_t)(ns))
+#define ASYNC__ROUND(ns)                                                         \
+    ((ns) >= 9223372036854775807.0   ? INT64_MAX                                 \
+     : (ns) >= 0                     ? (int64_t)(ns) + (ASYNC__REST(ns) >= 0.5)  \
+     : (ns) > -9223372036854775807.0 ? (int64_t)(ns) - (ASYNC__REST(ns) <= -0.5) \
+     : (ns) < 0                      ? INT64_MIN                                 \
                                      : 0)
 
 static inline int64_t async__round(double ns) { return ASYNC__ROUND(ns); }
