@@ -321,8 +321,7 @@ static entry_t *find_key(store_t *store, store_text_t name) {
     return key && !expire_if_due(store, key) ? key : NULL;
 }
 
-/* Each new key pays for a look at a few buckets, so expired keys that nobody reads don't pile up.
- */
+/* Each new key pays for a look at a few buckets, so unread keys that expired don't pile up. */
 static entry_t *insert_key(store_t *store, store_text_t name) {
     for (int i = 0; i < 4 && store->keys.count; i++)
         for (entry_t *key = *bucket_of(&store->keys, store->swept++), *next; key; key = next) {
@@ -553,8 +552,9 @@ static store_step_t run_del(const call_t *call) {
     int64_t deleted = 0;
     for (size_t i = 1; i < call->count; i++) {
         entry_t *key = find_key(call->store, call->words[i]);
-        if (key) erase_key(call->store, key);
-        deleted += key != NULL;
+        if (!key) continue;
+        erase_key(call->store, key);
+        deleted++;
     }
     if (deleted) log_record(call->store, call->words, call->count);
     return reply_number(call, deleted);
@@ -856,7 +856,10 @@ int store_open_log(store_t *store, const char *path) {
 
 void store_free(store_t *store) {
     for (size_t i = 0; i < store->keys.bucket_count; i++)
-        while (store->keys.buckets[i]) erase_key(store, store->keys.buckets[i]);
+        for (entry_t *key = store->keys.buckets[i], *next; key; key = next) {
+            next = key->next;
+            erase_key(store, key);
+        }
     free(store->keys.buckets);
     free(store->queues.buckets);
     free(store->channels.buckets);

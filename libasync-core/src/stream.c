@@ -12,8 +12,8 @@ static async_poll_t counted(async_poll_t poll, const size_t *out, const async_co
 }
 
 static ASYNC__IF_WATCHED async_poll_t read_in_general(async_read_t *self, async_context_t *cx) {
+    if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);
     if (self->future.step == UNPOLLED) {
-        if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);
         if (self->size == 0) return async_future_finish(&self->future, ASYNC_EINVAL);
         self->future.step = POLLED;
     }

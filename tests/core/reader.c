@@ -65,7 +65,8 @@ TEST(a_second_read_is_refused_while_a_read_until_waits) {
 TEST(a_restarted_search_goes_on_where_it_was) {
     start("abcdef\r");
     search_in_vain("\r\n");
-    memcpy(buffer, "\r\n", 2); /* found only by searching again */
+    buffer[0] = '\r'; /* a delimiter that is found only by searching again */
+    buffer[1] = '\n';
     incoming = "\n";
     assert_message("\r\n", "\r\ncdef\r\n");
 }

@@ -3,6 +3,9 @@
  * above except by the test's time limit. */
 #include "mock.h"
 
+/* Twenty sleeps share each length. */
+static int64_t length_ns(int index) { return ASYNC_MS(1) * (1 + index / 20); }
+
 TEST(one_helper_serves_every_sleep_and_none_ends_early) {
     enum { COUNT = 200 };
     static async_sleep_t sleeps[COUNT];
@@ -11,13 +14,13 @@ TEST(one_helper_serves_every_sleep_and_none_ends_early) {
     mock_open(&mock, HELPER_THREAD);
     int64_t start_ns = async_host_now();
     for (int i = 0; i < COUNT; i++) {
-        sleeps[i] = async_sleep(ASYNC_MS(1 + i / 20));
+        sleeps[i] = async_sleep(length_ns(i));
         mock_spawn(&mock, &tasks[i], &sleeps[i]);
     }
     for (int i = 0; i < COUNT; i++) {
         mock_finish(&mock, &tasks[i]);
         assert_int_equal(async_task_take(&tasks[i]), 0);
-        assert_true(async_host_now() - start_ns >= ASYNC_MS(1 + i / 20));
+        assert_true(async_host_now() - start_ns >= length_ns(i));
     }
     mock_close(&mock);
 }
