@@ -53,7 +53,7 @@ static uint64_t number(const options_t *options, const char *flag, uint64_t leas
 static int64_t duration_ns(const options_t *options, const char *flag) {
     char *end;
     double value = strtod(optarg, &end);
-    if (end[strspn(end, " \t\r\n")] || !(value >= 1e-9 && value <= MAX_SECONDS))
+    if (end[strspn(end, " \t\r\n")] || !(value >= 1e-9 && value <= (double)MAX_SECONDS))
         refuse(options, "%s takes seconds above 0 and up to %d, such as 2.5, not '%s'", flag,
                MAX_SECONDS, optarg);
     return (int64_t)(value * 1e9);
