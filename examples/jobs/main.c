@@ -7,11 +7,10 @@
 #include "job.h"
 #include "list.h"
 #include <ctype.h>
-#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* What the workers share. They are all on one thread. */
 static options_t options;
@@ -94,6 +93,8 @@ ASYNC_FN(interrupt_t) {
 
 typedef struct {
     ASYNC_CORO_VOID;
+    char path[PATH_SIZE];
+    size_t length;
     async_standard_t input;
     interrupt_t interrupt;
     async_join_many_t workers;
@@ -106,6 +107,15 @@ ASYNC_FN(runner_t) {
     static buffers_t buffers[OPTIONS_MAX_JOBS];
     static async_join_node_t nodes[OPTIONS_MAX_JOBS];
     ASYNC_BEGIN;
+    while (options.logs[self->length]) { /* makes DIR, and each directory above it */
+        self->length += 1 + strcspn(options.logs + self->length + 1, "/");
+        (void)snprintf(self->path, sizeof self->path, "%.*s", (int)self->length, options.logs);
+        AWAIT(self->op, async_path_make_directory(self->path, 0777));
+    }
+    if (self->op.error && self->op.error != ASYNC_EEXIST)
+        options_quit(options.program, "cannot make '%s': %s", self->path,
+                     async_strerror(self->op.error));
+
     if (async_standard_open(&self->input, 0))
         options_quit(options.program, "cannot read standard input");
     ASYNC_TRY(async_standard_open(&output, 1));
@@ -119,23 +129,10 @@ ASYNC_FN(runner_t) {
     ASYNC_END;
 }
 
-/* Makes DIR, and each directory above it. The loop has not begun, so this may block. */
-static void make_directories(const char *logs) {
-    char path[PATH_SIZE];
-    if (strlen(logs) + sizeof "/18446744073709551615.log" > sizeof path)
-        options_quit(options.program, "the path of --logs is too long");
-    int error = 0;
-    for (size_t length = 0; logs[length];) {
-        length += 1 + strcspn(logs + length + 1, "/");
-        (void)snprintf(path, sizeof path, "%.*s", (int)length, logs);
-        error = mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : async_error_from_errno(errno);
-    }
-    if (error) options_quit(options.program, "cannot make '%s': %s", logs, async_strerror(error));
-}
-
 int main(int argc, char **argv) {
     options = options_parse("run-jobs", "joLb", 0, argc, argv);
-    make_directories(options.logs);
+    if (strlen(options.logs) + sizeof "/18446744073709551615.log" > PATH_SIZE)
+        options_quit(options.program, "the path of --logs is too long");
     runner_t runner = ASYNC_NEW(runner_t);
     int error = options_run(&options, &runner.future);
     if (list.fault)
