@@ -88,21 +88,16 @@ ASYNC__API const char *async_tls_config_reason(const async_tls_config_t *config)
 ASYNC__API struct ssl_ctx_st *async_tls_config_ssl_ctx(const async_tls_config_t *config);
 
 /** @cond PRIVATE */
-/* The reader or the writer of a connection. */
+/* The future that is reading, writing or closing a connection. */
 typedef struct async__tls_side_t {
-    /* Under the lock. */
     async_future_t *user;
     async_waker_t waker;
-    uint8_t wants;
-    /* The user's own. */
-    uint8_t holds;
-    bool needs_input, committed, ending;
     int result;
-    size_t seen;
+    bool committed, ending;
 } async__tls_side_t;
 
-/* An operation on the inner stream. */
-typedef struct async__tls_job_t {
+/* One direction of the inner stream, and the operation on it. */
+typedef struct async__tls_lane_t {
     union {
         async_future_t future;
         async_read_t read;
@@ -111,9 +106,11 @@ typedef struct async__tls_job_t {
         async_flush_t flush;
         async_shutdown_t shutdown;
     } op;
-    uint8_t kind;
-    bool dropping;
-} async__tls_job_t;
+    async__tls_side_t *waiter;
+    int error;
+    uint8_t job;
+    bool dropping, busy, contended;
+} async__tls_lane_t;
 /** @endcond */
 
 /**
@@ -130,7 +127,8 @@ typedef struct async_tls_t {
     /**
      * The plain text. One task may read while another writes, on any threads.
      *
-     * A read gives 0 only after the peer's close-notify. Any other end is ASYNC_EEOF.
+     * A read gives 0 only after the peer's close-notify. An end without one is ASYNC_EEOF, or the
+     * inner stream's error, such as a reset.
      *
      * A write takes up to 16 KiB, and is Ready when the inner stream has them all. If it is dropped
      * after it has encrypted them, it succeeds, and what the inner stream has not taken is *held*:
@@ -141,32 +139,17 @@ typedef struct async_tls_t {
      */
     async_stream_t stream;
     async_stream_t *inner_;
-    /* Under the lock. */
     async__lock_t lock_;
-    async__tls_side_t reader_, writer_;
-    async_close_t *closer_;
-    async_waker_t closer_waker_;
-    const char *reason_;
-    int refusal_;
-    uint8_t taken_;
-    bool established_, closed_;
-    /* Under the mutex. */
-    void *mutex_;
+    async__tls_side_t sides_[3];
+    async__tls_lane_t input_, output_;
     struct ssl_st *ssl_;
-    size_t arrivals_;
-    int error_, receive_error_;
-    bool owed_, foreign_;
-    /* For whoever holds the output. */
-    async__tls_job_t output_;
-    struct bio_st *sending_;
-    async_slice_t unsent_;
-    int send_error_;
-    bool unflushed_, held_, shut_;
-    /* The handshake's, and then constant. */
+    unsigned char *outgoing_;
+    size_t outgoing_size_, sent_, held_;
+    const char *reason_;
+    int error_;
+    bool established_, heard_, writer_needs_input_, unflushed_, notified_, shut_, closed_;
     char alpn_[256], server_name_[256];
     ASYNC__SPARE(16)
-    /* For whoever holds the input. */
-    async__tls_job_t input_;
     unsigned char incoming_[16384 + 256];
 } async_tls_t;
 
@@ -183,8 +166,8 @@ typedef struct async_tls_handshake_t {
 
 /**
  * Opens `tls` over `inner` as a client, and shakes hands. From now on only `tls` may use `inner`,
- * and closing `tls` closes it. It borrows `name` and `config` until it is Ready. A `tls` that is
- * open already is ASYNC_EBUSY. It has no time limit of its own.
+ * and closing `tls` closes it. It borrows `name` and `config` until it is Ready. `tls` must be
+ * zeroed or closed: an open one is ASYNC_EBUSY. It has no time limit of its own.
  *
  * The server's certificate must be for `name`: a host name or a numeric address, with or without a
  * port, as async_tcp_dial() takes it. A host name is also sent, by SNI. A malformed name is
@@ -194,7 +177,7 @@ typedef struct async_tls_handshake_t {
  * for many milliseconds, so make a config for more than a connection or two.
  *
  * In TLS 1.3 the server judges a client's certificate after this is Ready, so its refusal comes
- * from the first read. Dropped: the connection is of no more use, and must be closed.
+ * from the first read. Dropped: the connection gives ASYNC_ENOTCONN, and must be closed.
  */
 ASYNC__API ASYNC__MUST_USE async_tls_handshake_t async_tls_connect(
     async_tls_t *tls, async_stream_t *inner, const char *name, const async_tls_config_t *config);
