@@ -26,6 +26,30 @@ if 'os' in layers and 'sync' in layers and host_machine.system() != 'windows'
   }
 endif
 
+if 'os' in layers and not meson.is_cross_build() and host_machine.system() != 'windows'
+  llhttp = dependency('libllhttp', required: false, method: 'pkg-config', include_type: 'system')
+  # Debian 12 has no library, but its node-llhttp has the sources. They are not ours to warn about.
+  if not llhttp.found() and fs.is_file('/usr/share/llhttp/llhttp.c')
+    llhttp_include = include_directories('/usr/share/include/llhttp', is_system: true)
+    llhttp = declare_dependency(
+      link_with: static_library('llhttp',
+        '/usr/share/llhttp/api.c', '/usr/share/llhttp/http.c', '/usr/share/llhttp/llhttp.c',
+        include_directories: llhttp_include, c_args: '-w'),
+      include_directories: llhttp_include,
+    )
+  endif
+  if llhttp.found()
+    example_programs += {
+      'file-server': executable('file-server',
+        'file_server/main.c', 'file_server/request.c', 'file_server/response.c', 'file_server/beneath.c',
+        c_args: [system_args, 'tls' in layers ? ['-DWITH_TLS'] : []],
+        dependencies: [server_options_dep, layer_deps['os'], layer_deps.get('tls', []), llhttp]),
+    }
+  else
+    message('Skipping the file server: it needs llhttp (libllhttp-dev, or node-llhttp on Debian 12)')
+  endif
+endif
+
 if 'sim' in layers and 'net' in layers
   sim_world = files('sim/world.c', 'sim/peers.c', 'proxy/proxy.c')
   example_programs += {

@@ -28,7 +28,7 @@ need_packages_without_services() (
 # Only optional back ends, examples and their tests use these, so only CI insists on them.
 if [[ ${CI-} == true ]]; then
     need_packages liburing-dev libuv1-dev libglib2.0-dev libssl-dev libcurl4-openssl-dev curl openssl \
-        clang gdb
+        clang gdb node-llhttp wrk
     need_packages_without_services redis-server redis-tools
 fi
 [[ ${1-} != --install ]] || exit 0

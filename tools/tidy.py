@@ -31,7 +31,8 @@ def main() -> int:
     commands = json.loads((build / "compile_commands.json").read_text(encoding="utf-8"))
     by_source = {(build / command["file"]).resolve(): command for command in reversed(commands)}
     foreign = (build, Path("subprojects").resolve())
-    sources = [source for source in by_source if not any(map(source.is_relative_to, foreign))]
+    inside = [source for source in by_source if source.is_relative_to(Path.cwd())]
+    sources = [source for source in inside if not any(map(source.is_relative_to, foreign))]
     sources.sort(key=os.path.getsize, reverse=True)  # the slowest first
     if args.only:
         sources = [s for s in sources if any(s.is_relative_to(p.resolve()) for p in args.only)]

@@ -54,4 +54,16 @@ if 'kv-server' in example_programs
   endif
 endif
 
+if 'file-server' in example_programs
+  foreach backend : net_backends
+    test('file-server-' + backend, python,
+      args: [files('file_server.py'), 'tls' in layers ? 'tls' : 'plain', example_programs['file-server'],
+        '--backend', backend, '--threads', backend == 'poll' ? '1' : '2'],
+      suite: ['examples', backend], timeout: 240)
+  endforeach
+elif 'os' in layers and not meson.is_cross_build() and host_machine.system() != 'windows'
+  test('file-server', find_program('sh'), suite: 'examples',
+    args: ['-c', 'echo "file-server was not built: llhttp is absent"; exit 77'])
+endif
+
 subdir('libraries')

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
 # Checks: the tarball from meson dist, built offline by Clang, passes its tests under ASan and UBSan
-# Packages: clang lld libclang-rt-dev iproute2 xz-utils libcmocka-dev liburing-dev libssl-dev libcurl4-openssl-dev libuv1-dev libglib2.0-dev
+# Packages: clang lld libclang-rt-dev iproute2 xz-utils libcmocka-dev liburing-dev libssl-dev libcurl4-openssl-dev libuv1-dev libglib2.0-dev node-llhttp wrk curl openssl
 #
 # One build serves the sanitizers and the tarball, since neither hides a fault from the other.
 source tools/common.sh
