@@ -50,6 +50,13 @@ if 'os' in layers and not meson.is_cross_build() and host_machine.system() != 'w
   endif
 endif
 
+if 'tls' in layers and 'os' in layers
+  example_programs += {
+    'tls-cat': executable('tls-cat', 'tls-cat.c',
+      dependencies: [server_options_dep, layer_deps['os'], layer_deps['tls']]),
+  }
+endif
+
 if 'sim' in layers and 'net' in layers
   sim_world = files('sim/world.c', 'sim/peers.c', 'proxy/proxy.c')
   example_programs += {
@@ -77,7 +84,6 @@ endif
 subdir('foreign')
 subdir('cpp')
 subdir('curl')
-subdir('tls')
 
 if host_machine.system() == 'none'
   subdir('board')

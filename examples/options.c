@@ -64,12 +64,12 @@ static const char *path(const options_t *options, const char *flag) {
     return optarg;
 }
 
-static void destination(options_t *options) {
+static void destination(options_t *options, const char *what, const char *text) {
     char host[ASYNC_HOST_NAME_SIZE];
     uint16_t port = 0;
-    options->to = optarg;
-    if (async_address_split(optarg, host, sizeof host, &port) || port == 0)
-        refuse(options, "--to takes HOST:PORT or [IPV6]:PORT, not '%s'", optarg);
+    options->to = text;
+    if (async_address_split(text, host, sizeof host, &port) || port == 0)
+        refuse(options, "%s HOST:PORT or [IPV6]:PORT, not '%s'", what, text);
 }
 
 static const struct {
@@ -82,6 +82,7 @@ static const struct {
     {{"key", required_argument, NULL, 'K'}, "[--key PEM]"},
     {{"port", required_argument, NULL, 'p'}, "[--port N]"},
     {{"to", required_argument, NULL, 'T'}, "--to HOST:PORT"},
+    {{"ca", required_argument, NULL, 'a'}, "[--ca PEM]"},
     {{"jobs", required_argument, NULL, 'j'}, "[--jobs N]"},
     {{"timeout", required_argument, NULL, 'o'}, "[--timeout SECONDS]"},
     {{"logs", required_argument, NULL, 'L'}, "[--logs DIR]"},
@@ -100,7 +101,7 @@ static _Noreturn void help(const char *program, const char *accepted) {
     printf("usage: %s", program);
     for (size_t i = 0; i < FLAG_COUNT; i++)
         if (strchr(accepted, flags[i].option.val)) printf(" %s", flags[i].usage);
-    puts("");
+    puts(strchr(accepted, 'A') ? " HOST:PORT" : "");
     exit(EXIT_SUCCESS);
 }
 
@@ -121,13 +122,18 @@ options_t options_parse(const char *program, const char *accepted, uint16_t defa
                          .seeds = 1};
     while (optind < argc) {
         const char *word = argv[optind];
+        if (strchr(accepted, 'A') && word[0] != '-' && !options.to) {
+            destination(&options, "the address is", argv[optind++]);
+            continue;
+        }
         switch (getopt_long(argc, argv, "+:h", known, NULL)) {
         case 's': options.serve = true; break;
         case 'D': options.root = path(&options, "--root"); break;
         case 'E': options.cert = path(&options, "--cert"); break;
         case 'K': options.key = path(&options, "--key"); break;
         case 'p': options.port = (uint16_t)number(&options, "--port", 0, UINT16_MAX); break;
-        case 'T': destination(&options); break;
+        case 'T': destination(&options, "--to takes", optarg); break;
+        case 'a': options.ca = path(&options, "--ca"); break;
         case 'j': options.jobs = (unsigned)number(&options, "--jobs", 1, OPTIONS_MAX_JOBS); break;
         case 'o': options.timeout_ns = duration_ns(&options, "--timeout"); break;
         case 'L': options.logs = path(&options, "--logs"); break;
@@ -146,6 +152,7 @@ options_t options_parse(const char *program, const char *accepted, uint16_t defa
     if (strchr(accepted, 'T') && !options.to) refuse(&options, "--to HOST:PORT is required");
     if (strchr(accepted, 'D') && !options.root) refuse(&options, "--root DIR is required");
     if (options.key && !options.cert) refuse(&options, "--key needs --cert");
+    if (strchr(accepted, 'A') && !options.to) refuse(&options, "HOST:PORT is required");
     return options;
 }
 

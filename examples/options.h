@@ -10,7 +10,7 @@ enum { OPTIONS_MAX_JOBS = 1024 };
 typedef struct {
     const char *program;
     bool serve;
-    const char *root, *cert, *key; /* NULL without their flags */
+    const char *root, *cert, *key, *ca; /* NULL without their flags */
     uint16_t port;
     const char *to;
     unsigned jobs;
@@ -24,11 +24,9 @@ typedef struct {
     bool trace;
 } options_t;
 
-/* Reads the flags whose letters are in `accepted`: s for --serve, D for --root, E for --cert, K for
- * --key, p for --port, T for --to, j for
- * --jobs, o for --timeout, L for --logs, b for --backend, c for --config, l for --log, t for
- * --threads, S for --seed, n for --seeds and r for --trace. After `--help`, or a one-line
- * complaint, it exits. */
+/* Reads the flags whose letters are in `accepted`. After `--help`, or a one-line complaint, it
+ * exits. The letters are those of the table in options.c, and A for an address with no flag before
+ * it, which goes in `to`. */
 options_t options_parse(const char *program, const char *accepted, uint16_t default_port, int argc,
                         char **argv);
 

@@ -66,4 +66,9 @@ elif 'os' in layers and not meson.is_cross_build() and host_machine.system() != 
     args: ['-c', 'echo "file-server was not built: llhttp is absent"; exit 77'])
 endif
 
+if 'tls-cat' in example_programs and not meson.is_cross_build()
+  test('tls-cat', python, args: [files('tls_cat.py'), example_programs['tls-cat']],
+    suite: 'examples', timeout: 120)
+endif
+
 subdir('libraries')
