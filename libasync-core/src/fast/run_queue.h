@@ -200,7 +200,7 @@ static bool spin_before_sleep(async_local_t *local, int64_t timeout_ns) {
         return false;
     }
     bool caught = spin(local);
-    local->spin_penalty_ = caught ? 0 : (uint8_t)(local->spin_penalty_ << 1 | 1);
+    local->spin_penalty_ = (uint8_t)(caught ? 0 : local->spin_penalty_ << 1 | 1);
     local->spins_to_skip_ = local->spin_penalty_;
     return caught;
 }
