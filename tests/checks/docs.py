@@ -58,6 +58,9 @@ def main() -> None:
     parser.add_argument(
         "--unbuilt", type=Path, action="append", default=[], help="headers of a layer left out"
     )
+    parser.add_argument(
+        "--package", action="append", default=[], help="a layer that is outside the umbrella"
+    )
     args = parser.parse_args()
 
     absent = {header for folder in args.unbuilt for header in headers_in(folder)}
@@ -71,8 +74,9 @@ def main() -> None:
     if not blocks:
         sys.exit(EXIT_SKIPPED)
 
-    cflags = [f"-I{args.build}", *flags_of("libasync", "--cflags")]
-    libs = [*flags_of("libasync", "--libs", "--static"), "-pthread"]
+    packages = " ".join([*args.package, "libasync"])
+    cflags = [f"-I{args.build}", *flags_of(packages, "--cflags")]
+    libs = [*flags_of(packages, "--libs", "--static"), "-pthread"]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         finish(filter(None, pool.map(lambda block: problem_with(block, cflags, libs), blocks)))
 

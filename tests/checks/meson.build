@@ -44,6 +44,8 @@ docs_args = []
 foreach name, folder : layer_folders
   if name not in layers
     docs_args += ['--unbuilt', meson.project_source_root() / folder / 'include']
+  elif name in optional_layers
+    docs_args += ['--package', 'libasync-' + name]
   endif
 endforeach
 test('docs', python, args: [files('docs.py'), meson.project_source_root(), build_root, docs_args],
