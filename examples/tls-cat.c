@@ -80,6 +80,9 @@ int main(int argc, char **argv) {
     cat = ASYNC_NEW(cat_t, .address = options.to, .config = &config);
     int error = async_runtime_main(&cat.future, NULL);
     async_tls_config_close(&config);
+    const char *detail = async_tls_reason(&cat.tls);
+    if (error && *detail)
+        options_quit("tls-cat", "%s: %s (%s)", options.to, async_strerror(error), detail);
     if (error) options_quit("tls-cat", "%s: %s", options.to, async_strerror(error));
     return EXIT_SUCCESS;
 }

@@ -151,9 +151,7 @@ static void open_site(site_t *site, const options_t *options) {
 #ifdef WITH_TLS
     async_tls_options_t identity = {.certificate_file = options->cert, .key_file = options->key};
     if (async_tls_config_init(&site->tls, &identity))
-        options_quit(options->program, "cannot use %s with the key in %s: %s", options->cert,
-                     options->key ? options->key : options->cert,
-                     async_tls_config_reason(&site->tls));
+        options_quit(options->program, "%s", async_tls_config_reason(&site->tls));
 #else
     options_quit(options->program, "--cert needs libasync-tls, which this was built without");
 #endif

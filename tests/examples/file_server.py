@@ -320,7 +320,7 @@ class Stalls(unittest.TestCase):
 
 class CommandLine(unittest.TestCase):
     def test_complaints(self) -> None:
-        no_certificate = "cannot use .*missing: .+" if HAS_TLS else "--cert needs libasync-tls.*"
+        no_certificate = "cannot use .*missing as .+" if HAS_TLS else "--cert needs libasync-tls.*"
         for flags, complaint in [
             (sys.argv[2:], "--root DIR is required"),
             ([*COMMAND, "--root", str(ROOT / "a.txt")], "cannot serve .*a.txt: Not a directory"),

@@ -125,14 +125,23 @@ class Test(unittest.TestCase):
     def test_each_refusal_gives_its_reason(self):
         for version in VERSIONS:
             for reason, name, flags in [
-                ("name", "misnamed", []),
+                ("another name", "misnamed", []),
                 ("expired", "expired", []),
                 ("issuer", "stranger", []),
-                ("certificate", "good", ["-Verify", "1"]),
+                ("is required", "good", ["-Verify", "1"]),
             ]:
                 with self.subTest((version, name)), s_server(name, version, *flags) as address:
                     result = cat("--ca", "ca.pem", address, data=b"secret\n")
                     self.assertIn(reason, self.complaint(result))
+
+    def test_a_failure_with_no_code_of_its_own_is_explained(self):
+        def refuse(connection):
+            with connection:
+                connection.recv(4096)
+                connection.sendall(bytes([21, 3, 3, 0, 2, 2, 70]))  # a fatal alert
+
+        with scripted(refuse) as address:
+            self.assertIn("protocol version", self.complaint(cat(address)))
 
     def test_it_verifies_without_being_asked(self):
         with s_server("good") as address:
