@@ -34,8 +34,9 @@ static int admit(const turn_t *turn) {
     return turn_is(turn, READER) && !tls->established_ ? ASYNC_EBUSY : 0;
 }
 
-static int give_up(turn_t *turn) {
-    if (!turn->side->committed) return ASYNC_ECANCELED;
+/* What is encrypted cannot be taken back, so it counts as written. */
+static int give_up(turn_t *turn, int error) {
+    if (!turn->side->committed) return error;
     turn->tls->held_ = async__tls_unsent(turn->tls);
     return 0;
 }
@@ -43,7 +44,7 @@ static int give_up(turn_t *turn) {
 /* The budget is charged last, which leaves the inner stream some. */
 static int advance(turn_t *turn, async_future_t *future, step_t *step) {
     async_tls_t *tls = turn->tls;
-    if (tls->sides_[CLOSER].user) return ASYNC_ECLOSED;
+    if (tls->sides_[CLOSER].user) return give_up(turn, ASYNC_ECLOSED);
     if (tls->error_) return tls->error_;
     if (turn->cx->budget == 0) {
         turn->after[turn->side - tls->sides_] = async__waker_mark(&turn->side->waker);
@@ -77,7 +78,7 @@ async_poll_t async__tls_poll(async_tls_t *tls, int side, async_future_t *future,
     if (error) return end_turn(&turn, future, error);
     occupy(&turn, future);
     if (!own->ending) {
-        own->result = step ? advance(&turn, future, step) : give_up(&turn);
+        own->result = step ? advance(&turn, future, step) : give_up(&turn, ASYNC_ECANCELED);
         own->ending = own->result != ASYNC_EINPROGRESS;
     }
     if (!own->ending || async__tls_withdraw(&turn))

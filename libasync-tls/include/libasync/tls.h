@@ -130,9 +130,10 @@ typedef struct async_tls_t {
      * A read gives 0 only after the peer's close-notify. An end without one is ASYNC_EEOF, or the
      * inner stream's error, such as a reset.
      *
-     * A write takes up to 16 KiB, and is Ready when the inner stream has them all. If it is dropped
-     * after it has encrypted them, it succeeds, and what the inner stream has not taken is *held*:
-     * any later write, flush, shutdown or close sends that, as does a read or hang-up that waits.
+     * A write takes up to 16 KiB, and is Ready when the inner stream has them all. If it is
+     * dropped, or a close begins, after it has encrypted them, it succeeds, and what the inner
+     * stream has not taken is *held*: any later write, flush, shutdown or close sends that, as does
+     * a read or hang-up that waits.
      *
      * A shutdown sends close-notify and shuts the inner stream, and reading goes on. Dropped: it is
      * untouched, or succeeds with the close-notify held. A hang-up watches the inner stream.
