@@ -16,17 +16,23 @@ real_sweeps += 'generator'
 simulated_sweeps += 'dial'
 real_sweeps += 'dial'
 real_sweeps += 'os' in layers ? ['paths'] : []
+sweep_deps = {}
+if 'tls' in layers
+  simulated_sweeps += 'tls'
+  real_sweeps += 'tls'
+  sweep_deps += {'tls': [layer_deps['tls'], openssl]}
+endif
 
 sweep_programs = []
 foreach sweep : simulated_sweeps
   built = executable('sim-sweep_' + sweep, 'sweep_' + sweep + '.c',
-    dependencies: [test_support_dep, libasync_dep])
+    dependencies: [test_support_dep, libasync_dep, sweep_deps.get(sweep, [])])
   sweep_programs += built
   test('sweep_' + sweep, built, suite: ['sim', 'sweep'], timeout: 120)
 endforeach
 foreach sweep : host_machine.system() == 'windows' ? [] : real_sweeps
   built = executable('real-sweep_' + sweep, 'sweep_' + sweep + '.c', c_args: '-DSWEEP_REAL',
-    dependencies: [test_support_dep, libasync_dep])
+    dependencies: [test_support_dep, libasync_dep, sweep_deps.get(sweep, [])])
   sweep_programs += built
   foreach backend : net_backends
     test('sweep_' + sweep + '-' + backend, built, env: {'ASYNC_TEST_BACKEND': backend},
@@ -35,7 +41,7 @@ foreach sweep : host_machine.system() == 'windows' ? [] : real_sweeps
   if kqueue_double_dep.found()
     test('sweep_' + sweep + '-kqueue',
       executable(built.name() + '-kqueue', objects: built.extract_all_objects(recursive: true),
-        dependencies: [kqueue_double_dep, test_support_dep, libasync_dep]),
+        dependencies: [kqueue_double_dep, test_support_dep, libasync_dep, sweep_deps.get(sweep, [])]),
       env: {'ASYNC_TEST_BACKEND': 'kqueue'}, suite: ['sim', 'sweep', 'kqueue'], timeout: 120)
   endif
 endforeach

@@ -1,2 +1,8 @@
 suite_deps += [layer_deps['tls'], openssl]
 suite_hosted_programs += []
+
+if 'sim' in layers and 'sync' in layers
+  suite_hosted_programs += ['duplex_pool', 'duplex_simulated', 'layers', 'stream']
+else
+  message('The tests of TLS as a stream are skipped: they need sim and sync')
+endif
