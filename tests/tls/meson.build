@@ -1,5 +1,5 @@
 suite_deps += [layer_deps['tls'], openssl]
-suite_hosted_programs += []
+suite_hosted_programs += ['config', 'handshake']
 
 if 'sim' in layers and 'sync' in layers
   suite_hosted_programs += ['duplex_pool', 'duplex_simulated', 'layers', 'stream']

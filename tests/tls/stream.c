@@ -32,12 +32,6 @@ static void run_both(async_future_t *a, async_future_t *b) {
         assert_int_equal((b).error, 0);     \
     } while (0)
 
-#define assert_at_once(call, code)         \
-    do {                                   \
-        __typeof__(call) once = call;      \
-        assert_ready(once, &spy.cx, code); \
-    } while (0)
-
 static void connect_over(wire_options_t options) {
     spy_init(&spy), spy_init(&reader_spy), spy_init(&writer_spy);
     wires_init(wires, options);

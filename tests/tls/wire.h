@@ -189,4 +189,11 @@ static inline void wires_finish(wire_t wires[2]) {
     }
 }
 
+/* Polls a new future once, with the test's own `spy`. */
+#define assert_at_once(call, code)         \
+    do {                                   \
+        __typeof__(call) once = call;      \
+        assert_ready(once, &spy.cx, code); \
+    } while (0)
+
 #endif
