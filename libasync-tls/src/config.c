@@ -93,11 +93,23 @@ static bool has_name(const async_tls_config_t *config, const char *name) {
            X509_check_host(certificate, name, 0, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS, NULL) == 1;
 }
 
+/* A program may turn tickets on. A resumed handshake checks no client certificate, and in TLS 1.3
+ * it may ask for another name than the one whose config let the client in. */
+static bool resumes_under_another_name(const SSL *ssl, const char *name) {
+    if (!SSL_is_server(ssl) || !SSL_session_reused(ssl)) return false;
+    const char *earlier = SSL_SESSION_get0_hostname(SSL_get_session(ssl));
+    return strcmp(name ? name : "", earlier ? earlier : "") != 0;
+}
+
 static int choose_config(SSL *ssl, int *alert, void *data) {
     /* OpenSSL calls this for a client too, whose config may be gone. */
     const char *name =
         SSL_is_server(ssl) ? SSL_get_servername(ssl, TLSEXT_NAMETYPE_host_name) : NULL;
     const async_tls_config_t *config = data;
+    if (resumes_under_another_name(ssl, name)) {
+        *alert = SSL_AD_ILLEGAL_PARAMETER;
+        return SSL_TLSEXT_ERR_ALERT_FATAL;
+    }
     if (!name || has_name(config, name)) return SSL_TLSEXT_ERR_OK;
     for (const async_tls_config_t *const *other = config->alternatives_; *other; other++) {
         if (!has_name(*other, name)) continue;
