@@ -84,6 +84,9 @@ static bool run(turn_t *turn, async__tls_lane_t *lane, job_t job) {
                                        : async_future_poll(&lane->op.future, turn->cx);
     async__lock(&tls->lock_);
     if (lane->contended) turn_wake_all(turn);
+    /* The reader was waiting for this drop, which no longer has its waker. */
+    if (lane == &tls->output_ && lane->dropping && lane->waiter == &tls->sides_[READER])
+        turn_wake(turn, READER);
     lane->busy = lane->contended = false;
     lane->waiter = poll == ASYNC_PENDING ? turn->side : NULL;
     if (poll == ASYNC_PENDING) return false;
