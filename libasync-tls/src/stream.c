@@ -25,6 +25,9 @@ static int read_step(turn_t *turn, async_future_t *future) {
         int done = peeks ? SSL_peek_ex(tls->ssl_, &first, 1, &count)
                          : SSL_read_ex(tls->ssl_, read->buffer, read->size, &count);
         error = done ? 0 : async__tls_judge(turn, done);
+        /* OpenSSL answers key updates even after close-notify, which has left the BIO by now. */
+        BIO *output = SSL_get_wbio(tls->ssl_);
+        if (tls->notified_ && BIO_ctrl_pending(output) > 0) (void)BIO_reset(output);
         if (error == ASYNC_EEOF) return 0;
         if (done && !peeks) {
             read->out = count;

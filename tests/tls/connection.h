@@ -34,11 +34,15 @@ static void open_configs(void) {
     assert_int_equal(atexit(close_configs), 0);
 }
 
-static inline async_tls_handshake_t handshake(async_tls_t *tls, async_stream_t *inner, int side) {
+static inline const async_tls_config_t *config_of(int side) {
     static CRYPTO_ONCE once = CRYPTO_ONCE_STATIC_INIT;
     assert_true(CRYPTO_THREAD_run_once(&once, open_configs));
-    return side == CLIENT ? async_tls_connect(tls, inner, "localhost", &configs[CLIENT])
-                          : async_tls_accept(tls, inner, &configs[SERVER]);
+    return &configs[side];
+}
+
+static inline async_tls_handshake_t handshake(async_tls_t *tls, async_stream_t *inner, int side) {
+    return side == CLIENT ? async_tls_connect(tls, inner, "localhost", config_of(CLIENT))
+                          : async_tls_accept(tls, inner, config_of(SERVER));
 }
 
 /* Writes it all, and shuts the stream down. */

@@ -164,8 +164,9 @@ ASYNC_FN(end_t) {
 /* Checks an end that has finished, and adds up what it went through. */
 static inline void assert_transferred(const end_t *end, tally_t *tally) {
     if (end->error || end->op.error)
-        fail_msg("seed %u: %s; the close: %s", (unsigned)end->seed, async_strerror(end->error),
-                 async_strerror(end->op.error));
+        fail_msg("seed %u: %s; the reader: %s; the writer: %s; the close: %s", (unsigned)end->seed,
+                 async_strerror(end->error), async_strerror(end->halves[0].error),
+                 async_strerror(end->halves[1].error), async_strerror(end->op.error));
     for (int i = 0; i < 2; i++) assert_int_equal(end->halves[i].mover.moved, end->plan->total);
     tally->read_timeouts += end->halves[0].mover.timeouts;
     tally->write_timeouts += end->halves[1].mover.timeouts;

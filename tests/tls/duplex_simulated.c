@@ -37,25 +37,39 @@ static int transfer(async_sim_t *sim, void *data) {
     return async_sim_finish(sim);
 }
 
-TEST(no_byte_is_lost_or_repeated_over_1000_seeds) {
+static void explore(unsigned seeds) {
+    tally = (tally_t){0};
     for (unsigned half = 0; half < 2; half++) {
         async_sim_options_t options = default_options();
-        options.seed = 1 + half * 500U;
+        options.seed = 1 + half * seeds / 2;
         options.plain_wakers = half;
         options.faults = (async_sim_faults_t){
             .jitter_ns = ASYNC_MS(1), .short_read_chance = 0.3, .short_write_chance = 0.3};
-        int error = async_sim_explore(&simulation, &options, 500, transfer, &options);
+        int error = async_sim_explore(&simulation, &options, seeds / 2, transfer, &options);
         assert_string_equal(transcript.text, "");
         assert_int_equal(error, 0);
     }
     print_tally(&tally);
-    assert_true(tally.read_timeouts > 1000 && tally.write_timeouts > 1000);
+    assert_true(tally.read_timeouts > seeds && tally.write_timeouts > seeds);
+}
+
+TEST(no_byte_is_lost_or_repeated_over_1000_seeds) {
+    explore(1000);
     assert_true(tally.key_updates > 1000);
+}
+
+TEST(nor_over_tls_1_2_which_has_no_key_updates) {
+    SSL_CTX *client = async_tls_config_ssl_ctx(config_of(CLIENT));
+    assert_true(SSL_CTX_set_max_proto_version(client, TLS1_2_VERSION));
+    explore(100);
+    assert_int_equal(tally.key_updates, 0);
+    assert_true(SSL_CTX_set_max_proto_version(client, 0));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_byte_is_lost_or_repeated_over_1000_seeds),
+        cmocka_unit_test(nor_over_tls_1_2_which_has_no_key_updates),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -268,6 +268,33 @@ TEST(a_waiting_reader_sends_what_a_dropped_write_left) {
     disconnect();
 }
 
+/* As on io_uring, where a drop waits for the kernel and wakes only whoever polled it last. */
+TEST(a_writer_that_takes_over_a_slow_drop_wakes_the_reader) {
+    for (int has_data = 0; has_data < 2; has_data++) {
+        connect_narrow();
+        fill_and_drop(&client);
+        async_read_t read = async_read(&client.stream, got, 1);
+        assert_pending(read, &reader_spy.cx);
+        wires[CLIENT].stalls_drops = true;
+        if (has_data) say(&server, "x");
+        async_poll_t (*advance)(async_future_t *, async_context_t *) =
+            has_data ? async_future_poll : async_future_drop;
+        assert_int_equal(advance(&read.future, &reader_spy.cx), ASYNC_PENDING);
+
+        reader_spy.wakes = 0;
+        async_flush_t flush = async_flush(&client.stream);
+        assert_pending(flush, &writer_spy.cx);
+        wires[CLIENT].stalls_drops = false;
+        async_waker_slot_wake(&wires[SERVER].in.writer);
+        assert_pending(flush, &writer_spy.cx);
+        assert_true(reader_spy.wakes);
+        assert_int_equal(advance(&read.future, &reader_spy.cx), ASYNC_READY);
+        assert_int_equal(read.error, has_data ? 0 : ASYNC_ECANCELED);
+        assert_dropped(flush, &writer_spy.cx, ASYNC_ECANCELED);
+        disconnect();
+    }
+}
+
 TEST(a_shutdown_only_sends_and_reading_goes_on) {
     connect_wide();
     async_read_t read = async_read(&client.stream, got, sizeof got);
@@ -290,6 +317,19 @@ TEST(a_shutdown_follows_a_key_update_that_is_still_to_be_sent) {
     assert_hears(&server, "");
     say(&server, "last");
     assert_hears(&client, "last");
+    disconnect();
+}
+
+/* The peer may close once it has read close-notify, and more bytes would make that a reset. */
+TEST(no_answer_to_a_key_update_follows_close_notify) {
+    connect_wide();
+    assert_at_once(async_shutdown(&client.stream), 0);
+    for (int i = 0; i < 3; i++) {
+        assert_true(SSL_key_update(async_tls_ssl(&server), SSL_KEY_UPDATE_REQUESTED));
+        say(&server, "new");
+        assert_hears(&client, "new");
+        assert_at_once(async_flush(&client.stream), 0);
+    }
     disconnect();
 }
 
@@ -461,8 +501,10 @@ int main(void) {
         cmocka_unit_test(a_second_reader_or_writer_is_busy_and_the_first_goes_on),
         cmocka_unit_test(a_read_that_answers_a_key_update_leaves_the_writer_its_wake),
         cmocka_unit_test(a_waiting_reader_sends_what_a_dropped_write_left),
+        cmocka_unit_test(a_writer_that_takes_over_a_slow_drop_wakes_the_reader),
         cmocka_unit_test(a_shutdown_only_sends_and_reading_goes_on),
         cmocka_unit_test(a_shutdown_follows_a_key_update_that_is_still_to_be_sent),
+        cmocka_unit_test(no_answer_to_a_key_update_follows_close_notify),
         cmocka_unit_test(a_close_waits_for_no_answer),
         cmocka_unit_test(a_peer_that_does_not_read_holds_up_no_drop),
         cmocka_unit_test(no_close_notify_follows_a_fatal_error),

@@ -33,6 +33,7 @@ typedef struct {
     wire_options_t options;
     lane_t in, *out;
     bool closed;
+    bool stalls_drops; /* of writes, until a test clears this and wakes the writer */
 } wire_t;
 
 static inline size_t least(size_t a, size_t b) { return a < b ? a : b; }
@@ -131,6 +132,10 @@ static inline async_poll_t wire_write(async_write_t *write, async_context_t *cx)
 static inline async_poll_t wire_drop_write(async_write_t *write, async_context_t *cx) {
     wire_t *wire = (wire_t *)write->stream;
     lane_t *lane = wire->out;
+    if (wire->stalls_drops) {
+        lane_wait(&lane->writer, cx);
+        return ASYNC_PENDING;
+    }
     if (wire->options.late_drops && !lane->dropping) {
         lane->dropping = true;
         async_waker_wake_by_ref(cx->waker);

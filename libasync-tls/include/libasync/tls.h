@@ -118,10 +118,10 @@ typedef struct async__tls_lane_t {
  * drop of its handshake until async_close() of it is Ready. Close it however the handshake ended.
  *
  * The close fails waiting operations with ASYNC_ECLOSED, sends what is held and close-notify (none
- * after a refusal), frees OpenSSL's state and closes the inner stream. It waits for no answer, but
- * does wait for room, so give it a time limit. A peer that has gone is no error, unless held bytes
- * were lost. Dropped: closes all the same but sends nothing more, so the peer sees a connection cut
- * short; it is ASYNC_ECANCELED if it gave up held bytes.
+ * after a refusal, or with a session ticket half read), frees OpenSSL's state and closes the inner
+ * stream. It waits for no answer, but does wait for room, so give it a time limit. A peer that has
+ * gone is no error, unless held bytes were lost. Dropped: closes all the same but sends nothing
+ * more, so the peer sees a connection cut short; it is ASYNC_ECANCELED if it gave up held bytes.
  */
 typedef struct async_tls_t {
     /**
