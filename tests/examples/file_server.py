@@ -220,6 +220,15 @@ class Http(unittest.TestCase):
             self.assertEqual(statuses(reply), [status], request[:80])
             self.assertEqual(b"\r\nAllow: GET, HEAD\r\n" in reply, status == 405)
 
+    def test_unread_input_does_not_cut_a_response_short(self) -> None:
+        """The small window keeps most of the response with the server when it closes."""
+        (ROOT / "medium").write_bytes(bytes(1_000_000))
+        with self.connect() as client:
+            client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
+            client.sendall(get("/medium", "Connection: close") + b"x" * 60_000)
+            time.sleep(0.1)
+            self.assertEqual(receive(client).count(0), 1_000_000)
+
     def test_small_files_do_not_wait_for_an_acknowledgement(self) -> None:
         """That would add 40 ms to every request but the first few. Load cannot slow them all."""
         times = []
