@@ -35,32 +35,12 @@ typedef struct {
 
 /* ---- A client ---- */
 
-#ifdef WITH_TLS
-/* To close with input unread would reset the connection, and cut the last response short. The
- * server sees to that for a plain connection, but closing the TLS closes `conn` before it can. */
-typedef struct {
-    ASYNC_CORO_VOID;
-    async_stream_t *stream;
-    char *buffer;
-    async_any_t op;
-} linger_t;
-
-ASYNC_FN(linger_t) {
-    ASYNC_BEGIN;
-    AWAIT_TRY(self->op, async_shutdown(self->stream));
-    do AWAIT_TRY(self->op, async_read(self->stream, self->buffer, REQUEST_MAX_SIZE));
-    while (ASYNC_AS(self->op, async_read_t).out > 0);
-    ASYNC_END;
-}
-#endif
-
 typedef struct {
     ASYNC_CORO_VOID;
     ASYNC_SERVED;
 #ifdef WITH_TLS
     async_tls_t tls;
     async_tls_handshake_t handshake;
-    linger_t linger;
 #endif
     async_stream_t *stream; /* that of `conn`, or of the TLS above it */
     async_reader_t reader;
@@ -103,10 +83,6 @@ ASYNC_FN(client_t) {
         AWAIT_TRY(self->respond, respond(self->stream, &self->request, site->root, self->output));
     } while (self->request.keep_alive);
 #ifdef WITH_TLS
-    if (site->secure) {
-        self->linger = ASYNC_NEW(linger_t, .stream = self->stream, .buffer = self->input);
-        AWAIT(self->timer, async_timeout(ASYNC_SECONDS(5), &self->linger.future));
-    }
     ASYNC_FINALLY { AWAIT_CLOSE(self->op, &self->tls); }
 #endif
     ASYNC_END;
