@@ -279,6 +279,13 @@ class KvServer(unittest.TestCase):
         self.assertIn("not loaded: the second number", self.reload(b"5 yes\n"))
         self.assertIn(self.published_until_cut(client), range(900000, 961000))
 
+    def test_a_signal_wakes_a_server_that_has_just_replied(self) -> None:
+        client = self.start()
+        for _ in range(50):
+            self.assertEqual(client.ask("PING"), "+PONG")
+            self.server.send_signal(signal.SIGHUP)
+            self.assertIn("loaded: limit", self.message())
+
     def test_a_burst_does_not_cut_off_a_subscriber_that_keeps_up(self) -> None:
         client, subscriber = self.start("2000 0"), self.subscriber("c")
         self.expect(client, *((f"PUBLISH c {i}", 1) for i in range(500)))

@@ -31,6 +31,11 @@ int io_uring_submit(struct io_uring *ring) {
     return submit_failure ? -take(&submit_failure) : REAL(io_uring_submit)(ring);
 }
 
+int io_uring_submit_and_wait(struct io_uring *ring, unsigned count) {
+    system_calls++;
+    return submit_failure ? -take(&submit_failure) : REAL(io_uring_submit_and_wait)(ring, count);
+}
+
 int io_uring_submit_and_wait_timeout(struct io_uring *ring, struct io_uring_cqe **first,
                                      unsigned count, struct __kernel_timespec *limit,
                                      sigset_t *signals) {

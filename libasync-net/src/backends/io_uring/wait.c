@@ -94,10 +94,13 @@ static int submit(async_reactor_t *reactor, int64_t timeout_ns) {
         if (result <= 0) return result;
     }
     if (timeout_ns <= 0) return io_uring_submit(queues);
+    /* Given no limit, the call below would wait again after a signal. ThreadSanitizer holds a
+     * handler back until the thread is out of liburing, so the signal would wake nobody. */
+    if (timeout_ns == INT64_MAX)
+        return io_uring_submit_and_wait(queues, io_uring_cq_ready(queues) ? 0 : 1);
     struct __kernel_timespec limit = {timeout_ns / 1000000000, timeout_ns % 1000000000};
     struct io_uring_cqe *first;
-    return io_uring_submit_and_wait_timeout(queues, &first, 1,
-                                            timeout_ns == INT64_MAX ? NULL : &limit, NULL);
+    return io_uring_submit_and_wait_timeout(queues, &first, 1, &limit, NULL);
 }
 
 /* These two are called under the lock, and return the events to signal. */
