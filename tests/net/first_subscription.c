@@ -36,6 +36,10 @@ typedef void handler_t(void);
 typedef int registrar_t(handler_t *prepare, handler_t *parent, handler_t *child, void *owner);
 registrar_t register_handlers __asm__("__register_atfork");
 
+/* A sanitizer calls it before it is ready. With no_sanitize alone, Clang's TSan traces the call. */
+#if __has_attribute(disable_sanitizer_instrumentation)
+__attribute__((disable_sanitizer_instrumentation))
+#endif
 __attribute__((no_sanitize("thread", "address", "undefined"))) int
 register_handlers(handler_t *prepare, handler_t *parent, handler_t *child, void *owner) {
     pthread_t thread;

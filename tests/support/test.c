@@ -1,19 +1,26 @@
 /* SPDX-License-Identifier: MIT */
 #include "test.h"
 
+/* Any thread may use a waker, as the blocking pool's do. */
+#if defined __GCC_ATOMIC_INT_LOCK_FREE && __GCC_ATOMIC_INT_LOCK_FREE == 2
+#define ADD(counter, amount) ((void)__atomic_fetch_add(&(counter), amount, __ATOMIC_RELAXED))
+#else
+#define ADD(counter, amount) ((void)((counter) += (amount)))
+#endif
+
 static void spy_wake(void *data, uintptr_t tag) {
     (void)tag;
-    ((spy_t *)data)->wakes++;
+    ADD(((spy_t *)data)->wakes, 1);
 }
 
 static void spy_clone(void *data, uintptr_t tag) {
     (void)tag;
-    ((spy_t *)data)->clones++;
+    ADD(((spy_t *)data)->clones, 1);
 }
 
 static void spy_drop(void *data, uintptr_t tag) {
     (void)tag;
-    ((spy_t *)data)->clones--;
+    ADD(((spy_t *)data)->clones, -1);
 }
 
 void spy_init(spy_t *spy) {

@@ -10,6 +10,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __SANITIZE_THREAD__
+#define UNDER_TSAN
+#elif defined __has_feature
+#if __has_feature(thread_sanitizer)
+#define UNDER_TSAN
+#endif
+#endif
+
 /* A child cannot use the runner's assertions. */
 #define EXPECT(condition) ((condition) ? (void)0 : give_up(__LINE__))
 
@@ -104,7 +112,7 @@ static void use_runtime(void) {
 
 static void start_afresh(void) {
     async_runtime_abandon(&other);
-#ifdef __SANITIZE_THREAD__
+#ifdef UNDER_TSAN
     options.worker_count = 0; /* it cannot follow a thread that such a child starts */
 #endif
     EXPECT(async_runtime_init(&other, &options) == 0 && nap_on(&other) == 0);
