@@ -1,6 +1,6 @@
 subdir('support')
 
-# These take longest, so they start first.
+# These take longest, so they start first. Each has one thread, so the TSan check leaves them out.
 large_programs = ['million', 'tasks/scale', 'locks/scale', 'join_large']
 
 # Each layer's folder lists its programs by source path, without `.c`: `suite_programs` run on
@@ -15,7 +15,7 @@ foreach name : layers
     test(program,
       executable(name + '-' + program.replace('/', '-'), name / program + '.c', suite_sources,
         dependencies: [test_support_dep, libasync_dep, suite_deps]),
-      suite: name,
+      suite: program in large_programs ? [name, 'large'] : name,
       priority: program in large_programs ? 1 : 0,
       timeout: 120,
     )

@@ -25,6 +25,10 @@ class Block:
     line: int
     code: str
 
+    @property
+    def is_run(self) -> bool:
+        return "int main(void)" in self.code
+
     def __str__(self) -> str:
         return f"{self.page.name}:{self.line}"
 
@@ -46,7 +50,7 @@ def problem_with(block: Block, cflags: list[str], libs: list[str]) -> str | None
         compiler = [*CC, "-std=c11", *WARNINGS, *cflags]
         if failure := failure_of(*compiler, source, "-o", output, *options):
             return f"{block} does not compile: {failure}"
-        if "int main(void)" in block.code and (failure := failure_of(output, timeout_s=20)):
+        if block.is_run and (failure := failure_of(output, timeout_s=20)):
             return f"{block} fails when run: {failure}"
     return None
 
@@ -61,6 +65,7 @@ def main() -> None:
     parser.add_argument(
         "--package", action="append", default=[], help="a layer that is outside the umbrella"
     )
+    parser.add_argument("--only-run", action="store_true", help="only the blocks that are run")
     args = parser.parse_args()
 
     absent = {header for folder in args.unbuilt for header in headers_in(folder)}
@@ -71,6 +76,9 @@ def main() -> None:
         finish(["there are no C blocks"])
     blocks = [block for block in found if absent.isdisjoint(includes_of(block.code))]
     print(f"{len(blocks)} blocks; {len(found) - len(blocks)} skipped for want of their layers")
+    if args.only_run:
+        blocks = [block for block in blocks if block.is_run]
+        print(f"{len(blocks)} of them are run, and only those are compiled")
     if not blocks:
         sys.exit(EXIT_SKIPPED)
 

@@ -40,7 +40,8 @@ foreach name, lib : layer_libraries
     env: toolchain, suite: 'checks', timeout: 120)
 endforeach
 
-docs_args = []
+# A sanitizer has nothing to watch in a block that is not run.
+docs_args = sanitized ? ['--only-run'] : []
 foreach name, folder : layer_folders
   if name not in layers
     docs_args += ['--unbuilt', meson.project_source_root() / folder / 'include']

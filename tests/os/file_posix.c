@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Full disks, huge writes, and files that are not what they seem. */
+/* Full disks, failed calls, and files that are not what they seem. */
 #include "file_fixture.h"
 #include <errno.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
@@ -61,21 +60,6 @@ TEST(a_close_reports_the_systems_error) {
     open_file(path, WRITE | CREATE);
     close((int)async_file_descriptor(&file));
     expect(async_error_from_errno(EBADF), async_close(&file));
-}
-
-TEST(three_gibibytes_are_counted_truly) {
-    const size_t size = (size_t)3 << 30;
-    void *untouched = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_ANON, -1, 0);
-    if (untouched == MAP_FAILED) {
-        print_message("there is no room to map 3 GiB\n");
-        skip();
-    }
-    open_file("/dev/null", WRITE);
-    expect(0, async_write(&file.stream, untouched, size));
-    assert_in_range(ASYNC_AS(op, async_write_t).out, 1, INT32_MAX);
-    expect_out(size, async_write_all(&file.stream, untouched, size));
-    expect_out(size, async_file_write_at(&file, untouched, size, 0));
-    munmap(untouched, size);
 }
 
 static void expect_lines_unlike_its_size(const char *name) {
@@ -166,7 +150,6 @@ int main(void) {
         FILE_TEST(a_size_limit_gives_an_exact_count_and_the_error),
         FILE_TEST(a_failed_sync_fails_each_later_one_and_the_close),
         FILE_TEST(a_close_reports_the_systems_error),
-        FILE_TEST(three_gibibytes_are_counted_truly),
         FILE_TEST(a_proc_file_is_read_to_its_end),
         FILE_TEST(a_sys_file_is_read_to_its_end),
         FILE_TEST(a_fifo_holds_no_thread),

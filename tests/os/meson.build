@@ -11,6 +11,13 @@ foreach program : os_programs
   endforeach
 endforeach
 
+# It uses only the blocking pool, so one back end is enough.
+if host_machine.system() != 'windows'
+  test('file_huge',
+    executable('os-file_huge', 'file_huge.c', dependencies: [test_support_dep, libasync_dep]),
+    suite: ['os', 'large'], timeout: 120)
+endif
+
 # These use the net suite's fixture.
 foreach program : host_machine.system() == 'windows' ? ['send_file'] : ['send_file', 'standard']
   built = executable('os-' + program, program + '.c', dependencies: net_fixture_dep)
