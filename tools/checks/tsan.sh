@@ -7,5 +7,4 @@ source tools/common.sh
 CC=clang CC_LD=lld build_strictly "$1" -Dtests=enabled -Doptimization=1 -Dc_args=-g1 -Ddebug=false \
     -Dassertions=true -Db_sanitize=thread -Db_lundef=false
 export TSAN_OPTIONS=halt_on_error=1
-# The large tests count work and bytes. They race nothing that the others do not.
-run_sanitized_tests "$1" --no-suite large
+run_sanitized_tests "$1"
