@@ -18,6 +18,10 @@ void async_local_init(async_local_t *local, async_park_t *park) {
     *local = (async_local_t)ASYNC_LOCAL_INIT(park);
 }
 
+#if ASYNC_HOSTED
+void async_local_use_wake_order(async_local_t *local) { local->unsorted_ = true; }
+#endif
+
 /* What a call that runs tasks keeps on its stack. */
 typedef struct {
     async_context_t cx;

@@ -13,10 +13,11 @@ static int refuse(async_executor_t *executor, async_task_t *task, async_waker_t 
 /* The executor's, after a failed initialisation and once the runtime is abandoned. */
 static const async_executor_ops_t absent_ops = {.admit = refuse};
 
-static void start_local(async_runtime_t *runtime) {
+static void start_local(async_runtime_t *runtime, async_order_t order) {
     async_timers_init(&runtime->timers_, &runtime->reactor.park);
     async_timers_batch_clock_reads(&runtime->timers_);
     async_local_init(&runtime->local_, &runtime->timers_.park);
+    if (order == ASYNC_ORDER_WAKE) async_local_use_wake_order(&runtime->local_);
 }
 
 static int start_pool(async_runtime_t *runtime, const async_runtime_options_t *options) {
@@ -33,13 +34,17 @@ int async_runtime_init(async_runtime_t *runtime, const async_runtime_options_t *
     if (!options) options = &defaults;
     runtime->executor.ops = &absent_ops;
     runtime->pooled_ = options->worker_count > 0;
+    if ((unsigned)options->order > ASYNC_ORDER_WAKE) {
+        runtime->reactor = (async_reactor_t){0};
+        return ASYNC_EINVAL;
+    }
     int error = async_reactor_init(&runtime->reactor, &options->reactor);
     if (error) return error;
     runtime->reactor.blocking_pool_ = options->blocking_pool;
     runtime->reactor.resolver_ = options->resolver;
     runtime->reactor.runtime_ = runtime;
     if (runtime->pooled_) return start_pool(runtime, options);
-    start_local(runtime);
+    start_local(runtime, options->order);
     return 0;
 }
 

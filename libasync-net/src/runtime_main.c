@@ -21,6 +21,7 @@ typedef struct {
 _Static_assert(sizeof(frame_t) <= (size_t)28 * 1024, "runtime.h states the size of the frame");
 
 static int open_all(frame_t *frame, async_runtime_options_t options) {
+    if (options.order == ASYNC_ORDER_DEFAULT) options.order = ASYNC_ORDER_WAKE;
     int error = async__platform_open_standard_descriptors();
     if (!error && !options.blocking_pool) {
         options.blocking_pool = &frame->pool;

@@ -3,10 +3,10 @@
  * The local executor: any number of tasks on one thread.
  *
  * It runs in rounds. A round polls the tasks that were awake when it began, once each, in spawn
- * order. While tasks stay runnable, it looks at timers and I/O after at most 16 rounds, or after
- * the round in which 64 polls or, with a timer armed, a millisecond have passed. If another thread
- * ended its last sleep, it spins for up to 50 microseconds before the next, for as long as that
- * pays.
+ * order or, if asked, in wake order. While tasks stay runnable, it looks at timers and I/O after at
+ * most 16 rounds, or after the round in which 64 polls or, with a timer armed, a millisecond have
+ * passed. If another thread ended its last sleep, it spins for up to 50 microseconds before the
+ * next, for as long as that pays.
  *
  * Spawns and wakes may come from any thread or interrupt handler. The calls below are for one
  * thread at a time, and those that run tasks return ASYNC_EDEADLK from inside one of its tasks.
@@ -49,7 +49,10 @@ typedef struct async_local_t {
     uint16_t unparking_;
     bool sleeping_, closed_;
 #endif
-    ASYNC__SPARE(8)
+#if ASYNC_HOSTED
+    uintptr_t unsorted_; /* whether rounds are in wake order */
+#endif
+    ASYNC__SPARE(7)
 } async_local_t;
 
 /** Prepares an executor that sleeps through `park`, which it borrows until it is closed. */
@@ -62,6 +65,15 @@ ASYNC__API void async_local_init(async_local_t *local, async_park_t *park);
 /** @cond PRIVATE */
 ASYNC__API extern const async_executor_ops_t async__local_ops;
 /** @endcond */
+
+#if ASYNC_HOSTED
+/**
+ * Before first use: has each round poll its tasks in the order in which they were spawned or first
+ * woken for it. That saves sorting them, and serves first whoever has waited longest. Spawns and
+ * wakes from outside its tasks and drivers keep their own order, and count from when it sees them.
+ */
+ASYNC__API void async_local_use_wake_order(async_local_t *local);
+#endif
 
 /** Runs one round, and neither sleeps nor looks at the drivers. Returns 0 or ASYNC_EDEADLK. */
 ASYNC__API int async_local_round(async_local_t *local);

@@ -28,6 +28,15 @@ enum { DRIVER_INTERVAL = 64, ROUND_CHARGE = 3 };
 /* A spin must outlast the waking of a thread. It reads the clock after so many pauses. */
 enum { SPIN_NS = 50000, SPIN_PAUSES = 64 };
 
+static inline bool in_spawn_order(const async_local_t *local) {
+#if ASYNC_HOSTED
+    return !local->unsorted_;
+#else
+    (void)local;
+    return true;
+#endif
+}
+
 /* The ready queue is a series of ascending runs, and one has just ended. */
 static inline void note_descent(async_local_t *local, uintptr_t from, uintptr_t to) {
     if (local->descents_ == 0 || to < local->lowest_) local->lowest_ = to;
@@ -54,7 +63,8 @@ static ASYNC__INLINE void make_ready(async_local_t *local, async_task_t *task, u
     }
     ASYNC__ASSERT(!last->next);
     last->next = task;
-    if (ASYNC__UNLIKELY(state < state_of(last))) note_descent(local, state_of(last), state);
+    if (in_spawn_order(local) && ASYNC__UNLIKELY(state < state_of(last)))
+        note_descent(local, state_of(last), state);
 }
 
 /* Puts a new task on the live list, and returns its state. Order 0 is skipped when it wraps. */
@@ -160,7 +170,7 @@ static ASYNC__INLINE void poll_ready(async_local_t *local, async_context_t *cx) 
         async_task_t *task = next;
         next = task->next;
         ASYNC__ASSERT(state_of(task) & QUEUED);
-        ASYNC__ASSERT(!next || state_of(task) <= state_of(next));
+        ASYNC__ASSERT(!next || !in_spawn_order(local) || state_of(task) <= state_of(next));
         async__store(&task->state, state_of(task) & ~(uintptr_t)QUEUED, RELAXED);
         local->polling_ = task;
         task_run(task, &local->executor, &async__local_ops, cx);

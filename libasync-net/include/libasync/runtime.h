@@ -29,6 +29,13 @@
 
 ASYNC__BEGIN_DECLS
 
+/** The order in which a single-thread runtime polls the tasks of a round. */
+typedef enum async_order_t {
+    ASYNC_ORDER_DEFAULT, /**< Wake order in async_runtime_main(), and otherwise spawn order. */
+    ASYNC_ORDER_SPAWN,   /**< The oldest task first. */
+    ASYNC_ORDER_WAKE     /**< As async_local_use_wake_order() says. It is the faster. */
+} async_order_t;
+
 /** How to make a runtime. Zero is the default. */
 typedef struct async_runtime_options_t {
     async_reactor_options_t reactor; /**< Which back end. */
@@ -38,7 +45,8 @@ typedef struct async_runtime_options_t {
     struct async_blocking_pool_t *blocking_pool;
     /** For async_context_resolver(), or NULL. Close it after the runtime. */
     struct async_resolver_t *resolver;
-    ASYNC__SPARE(2)
+    async_order_t order; /**< A pool has no rounds, and is not affected. */
+    ASYNC__SPARE(1)
 } async_runtime_options_t;
 
 /**
@@ -76,7 +84,7 @@ typedef struct async_runtime_t {
 
 /**
  * Opens a runtime; `options` may be NULL. It fails as async_reactor_init() and async_pool_init()
- * do, and then there is nothing to close.
+ * do, or with ASYNC_EINVAL for an unknown order, and then there is nothing to close.
  */
 ASYNC__API ASYNC__MUST_USE int async_runtime_init(async_runtime_t *runtime,
                                                   const async_runtime_options_t *options);

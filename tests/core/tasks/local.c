@@ -37,6 +37,44 @@ WORLD_TEST(a_wake_during_a_round_is_for_the_next) {
     assert_round("");
 }
 
+#if ASYNC_HOSTED
+static const char *wakes_due;
+
+static void wake_by_name(void) {
+    job_t *const jobs[] = {a, b, c};
+    for (; *wakes_due; wakes_due++) job_wake(jobs[*wakes_due - 'a']);
+}
+
+/* From outside, which goes through the inbox, and from a driver, which does not. */
+WORLD_TEST(in_wake_order_the_first_wake_gives_a_task_its_place) {
+    static const char *const rounds[][2] = {{"abc", "abc"}, {"acb", "acb"}, {"bac", "bac"},
+                                            {"bca", "bca"}, {"cba", "cba"}, {"ccabbac", "cab"}};
+    async_local_use_wake_order(local);
+    spawn_three();
+    world.fake.driver = wake_by_name;
+    for (size_t i = 0; i < COUNT_OF(rounds); i++) {
+        wakes_due = rounds[i][0];
+        wake_by_name();
+        assert_round(rounds[i][1]);
+        wakes_due = rounds[i][0];
+        assert_int_equal(async_local_turn(local, 0), 0);
+        assert_log(rounds[i][1]);
+    }
+}
+
+WORLD_TEST(in_wake_order_a_wake_during_a_round_is_still_for_the_next) {
+    async_local_use_wake_order(local);
+    spawn_three();
+    b->on_poll = wake_c_then_a;
+    b->yields = 1;
+    job_wake(b);
+    assert_round("b");
+    b->on_poll = NULL;
+    assert_round("cab");
+    assert_round("");
+}
+#endif
+
 WORLD_TEST(yielding_tasks_take_turns) {
     a->yields = 2;
     b->yields = 1;
@@ -196,6 +234,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_round_is_in_spawn_order_and_once_each_whatever_the_wakes),
         cmocka_unit_test(a_wake_during_a_round_is_for_the_next),
+#if ASYNC_HOSTED
+        cmocka_unit_test(in_wake_order_the_first_wake_gives_a_task_its_place),
+        cmocka_unit_test(in_wake_order_a_wake_during_a_round_is_still_for_the_next),
+#endif
         cmocka_unit_test(yielding_tasks_take_turns),
         cmocka_unit_test(a_round_leaves_the_drivers_alone),
         cmocka_unit_test(a_self_waking_task_starves_the_drivers_for_at_most_16_rounds),

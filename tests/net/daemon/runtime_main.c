@@ -71,6 +71,54 @@ TEST(it_brings_a_pool_aborts_what_is_left_and_returns_the_error) {
     run_app(&app, &pooled);
 }
 
+/* Spawns a task and then yields, so that it is the older of the two and was woken later. Returns
+ * the order that the next round had. */
+typedef struct {
+    ASYNC_CORO(async_order_t);
+    async_task_t task;
+    async_sleep_t younger;
+    async_task_join_t join;
+} order_probe_t;
+
+ASYNC_FN(order_probe_t) {
+    ASYNC_BEGIN;
+    self->younger = async_sleep(0);
+    ASYNC_TRY(async_spawn(cx->executor, &self->task, &self->younger.future));
+    ASYNC_YIELD;
+    self->out = async_task_is_finished(&self->task) ? ASYNC_ORDER_WAKE : ASYNC_ORDER_SPAWN;
+    AWAIT_TRY(self->join, async_task_join(&self->task));
+    ASYNC_RETURN(self->out);
+    ASYNC_END;
+}
+
+static void expect_orders(async_order_t asked, async_order_t in_main, async_order_t in_own) {
+    static async_runtime_t own;
+    async_runtime_options_t options = options_with(0);
+    options.order = asked;
+    order_probe_t probe = ASYNC_NEW(order_probe_t);
+    assert_int_equal(async_runtime_main(&probe.future, &options), 0);
+    assert_int_equal(probe.out, in_main);
+
+    probe = ASYNC_NEW(order_probe_t);
+    assert_int_equal(async_runtime_init(&own, &options), 0);
+    assert_int_equal(async_runtime_block_on(&own, &probe.future), 0);
+    assert_int_equal(async_runtime_close(&own, ASYNC_FOREVER), 0);
+    assert_int_equal(probe.out, in_own);
+}
+
+TEST(wake_order_is_its_default_and_not_that_of_init) {
+    expect_orders(ASYNC_ORDER_DEFAULT, ASYNC_ORDER_WAKE, ASYNC_ORDER_SPAWN);
+    expect_orders(ASYNC_ORDER_SPAWN, ASYNC_ORDER_SPAWN, ASYNC_ORDER_SPAWN);
+    expect_orders(ASYNC_ORDER_WAKE, ASYNC_ORDER_WAKE, ASYNC_ORDER_WAKE);
+}
+
+TEST(an_unknown_order_is_refused) {
+    async_runtime_options_t options = {.order = (async_order_t)(ASYNC_ORDER_WAKE + 1)};
+    order_probe_t probe = ASYNC_NEW(order_probe_t);
+    assert_int_equal(async_runtime_main(&probe.future, &options), ASYNC_EINVAL);
+    assert_int_equal(probe.error, ASYNC_ECANCELED);
+}
+
 TEST(the_callers_pool_and_resolver_are_used_and_stay_open) {
     static async_blocking_thread_t thread;
     static async_resolver_slot_t slot;
@@ -235,6 +283,8 @@ TEST(closed_standard_descriptors_become_the_null_device) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         NET_TEST(it_brings_a_pool_aborts_what_is_left_and_returns_the_error),
+        NET_TEST(wake_order_is_its_default_and_not_that_of_init),
+        NET_TEST(an_unknown_order_is_refused),
         NET_TEST(the_callers_pool_and_resolver_are_used_and_stay_open),
         NET_TEST(other_contexts_have_neither),
         NET_TEST(if_it_cannot_open_the_future_is_dropped_unpolled),
