@@ -8,6 +8,7 @@
  */
 #include "backends/backends.h"
 #include "native.h"
+#include "pace.h"
 #include "socket.h"
 #include <libasync/host.h>
 #include <libasync/internal/wake.h>
@@ -64,8 +65,10 @@ static int reactor_park(async_park_t *park, int64_t timeout_ns) {
     if (async__is_inherited(reactor->generation_)) return ASYNC_ESHUTDOWN;
     bool interrupted = async__load(&reactor->interrupted_, RELAXED) &&
                        async__exchange(&reactor->interrupted_, 0, ACQUIRE);
-    return begin_wait(reactor, timeout_ns > 0 || interrupted) ? finish_wait(reactor, timeout_ns)
-                                                              : 0;
+    bool needed = timeout_ns > 0 || interrupted;
+    if (!needed && pace_is_quiet(reactor) && pace_leaves_out(reactor, async_host_now())) return 0;
+    int result = begin_wait(reactor, needed) ? finish_wait(reactor, timeout_ns) : 0;
+    return pace_note_wait(reactor, result);
 }
 
 /* The flag makes the next look at the drivers consume the interruption, even with no sockets. */

@@ -21,6 +21,7 @@ static void start_local(async_runtime_t *runtime, async_order_t order) {
 }
 
 static int start_pool(async_runtime_t *runtime, const async_runtime_options_t *options) {
+    runtime->reactor.paced_ = true;
     int error = async_pool_init(&runtime->pool_, options->workers, options->worker_count,
                                 &runtime->reactor.park);
     if (!error) return 0;
@@ -69,18 +70,29 @@ static void settle_after_fork(async_runtime_t *runtime) {
         async_runtime_abandon(runtime);
 }
 
+/* Runs the local executor until `future` has finished or, with NULL, until no task is left. Only
+ * here is its reactor paced: a caller who asks for one step or one wait gets a real look. */
+static int run_local(async_runtime_t *runtime, async_future_t *future) {
+    bool was_paced = runtime->reactor.paced_;
+    runtime->reactor.paced_ = true;
+    int error =
+        future ? async_local_block_on(&runtime->local_, future) : async_local_run(&runtime->local_);
+    runtime->reactor.paced_ = was_paced;
+    return error;
+}
+
 int async_runtime_run(async_runtime_t *runtime) {
     settle_after_fork(runtime);
     if (runtime->executor.ops == &absent_ops) return ASYNC_ESHUTDOWN;
     return runtime->pooled_ ? async_pool_wait_idle(&runtime->pool_, ASYNC_FOREVER)
-                            : async_local_run(&runtime->local_);
+                            : run_local(runtime, NULL);
 }
 
 int async_runtime_block_on(async_runtime_t *runtime, async_future_t *future) {
     settle_after_fork(runtime);
     if (runtime->executor.ops == &absent_ops) return ASYNC_ESHUTDOWN;
     return runtime->pooled_ ? async_pool_block_on(&runtime->pool_, future)
-                            : async_local_block_on(&runtime->local_, future);
+                            : run_local(runtime, future);
 }
 
 async_fd_t async_runtime_descriptor(const async_runtime_t *runtime) {

@@ -52,7 +52,8 @@ struct async_reactor_t {
     /* The reactor's own. */
     ASYNC__ATOMIC(uint32_t) interrupted_;
     async__lock_t lock_;
-    bool waiting_;
+    bool waiting_, paced_;
+    uint8_t empty_waits_, looks_left_out_;
     size_t socket_count_;
     async__list_t releasing_;
     uintptr_t generation_;
@@ -60,7 +61,8 @@ struct async_reactor_t {
     struct async_blocking_pool_t *blocking_pool_;
     struct async_resolver_t *resolver_;
     struct async_runtime_t *runtime_;
-    ASYNC__SPARE(4)
+    uintptr_t looked_ns_; /* the clock's low bits */
+    ASYNC__SPARE(3)
 };
 
 /**

@@ -16,6 +16,11 @@
  *     static async_pool_worker_t workers[4];
  *     async_runtime_options_t options = {.workers = workers, .worker_count = 4};
  *
+ * While tasks stay runnable, its executor keeps looking at the timers and the I/O. Once 255 looks
+ * in a row have found the sockets idle, and until one has an event, a look asks the system only if
+ * 20 microseconds or 64 looks have passed since the last that did. async_runtime_step() always
+ * asks.
+ *
  * Any thread may spawn on `&runtime.executor` and wake its tasks, which ends its wait at once. The
  * calls below are for one thread at a time, and return ASYNC_EDEADLK from inside one of its tasks.
  */

@@ -54,6 +54,7 @@ static unsigned events_of(uint32_t flags) {
 static int epoll_dispatch(async_reactor_t *reactor, int64_t timeout_ns) {
     struct epoll_event batch[BATCH_SIZE];
     int count = epoll_wait((int)reactor->fd_, batch, BATCH_SIZE, async__timeout_ms(timeout_ns));
+    if (count == 0) return ASYNC__WAIT_EMPTY;
     if (count < 0) return errno == EINTR ? 0 : async__last_error();
     for (int i = 0; i < count; i++)
         if (batch[i].data.ptr) async__socket_signal(batch[i].data.ptr, events_of(batch[i].events));

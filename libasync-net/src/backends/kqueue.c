@@ -74,6 +74,7 @@ static int kqueue_dispatch(async_reactor_t *reactor, int64_t timeout_ns) {
                                .tv_nsec = (long)(wait_ns % ASYNC_SECONDS(1))};
     int count = kevent((int)reactor->fd_, NULL, 0, batch, BATCH_SIZE,
                        timeout_ns == ASYNC_FOREVER ? NULL : &timeout);
+    if (count == 0) return ASYNC__WAIT_EMPTY;
     if (count < 0) return errno == EINTR ? 0 : async__last_error();
     for (int i = 0; i < count; i++)
         if (batch[i].udata) deliver(&batch[i]);

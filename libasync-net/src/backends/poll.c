@@ -124,7 +124,7 @@ static int wait_with(async_reactor_t *reactor, int64_t timeout_ns, platform_poll
     async__lock(&reactor->backend_lock_);
     reactor->blocked_ = false;
     async__unlock(&reactor->backend_lock_);
-    if (ready <= 0) return ready;
+    if (ready <= 0) return ready < 0 ? ready : ASYNC__WAIT_EMPTY;
     if (set[0].revents) async__wakeup_clear(reactor->interrupt_reader_fd_);
     for (size_t i = 1; i < count; i++)
         if (set[i].revents) deliver(reactor, sockets[i], set[i].revents);

@@ -105,6 +105,9 @@ typedef struct async__network_t {
                     async_address_t *address);
 } async__network_t;
 
+/* From a `wait` that asked the system, had nothing to hand over, and was told of no event. */
+enum { ASYNC__WAIT_EMPTY = 1 };
+
 typedef struct async__backend_t {
     const char *name;
     const async__network_t *network;
@@ -114,7 +117,9 @@ typedef struct async__backend_t {
     /* In a forked child, with no socket attached: swaps what it shares with the parent for its own,
      * or fails and changes nothing. NULL if it cannot. */
     int (*reopen)(async_reactor_t *reactor);
-    /* Waits for up to `timeout_ns` and signals the sockets that have events. */
+    /* Waits for up to `timeout_ns` and signals the sockets that have events. Returns 0, an error
+     * or ASYNC__WAIT_EMPTY. After many of the last, some waits of 0 are left out, so a back end
+     * whose waits also submit requests never returns it. */
     int (*wait)(async_reactor_t *reactor, int64_t timeout_ns);
     /* Ends the current wait, or else the next. */
     void (*interrupt)(async_reactor_t *reactor);
