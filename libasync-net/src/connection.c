@@ -4,7 +4,9 @@
 
 async_poll_t async__accept_poll(async_future_t *future, async__socket_t *listener,
                                 async_stream_t *out, async_context_t *cx) {
-    async__request_t request = {.operation = ASYNC__OP_ACCEPT, .accepted = socket_of(out)};
+    async__request_t request = {.operation = ASYNC__OP_ACCEPT,
+                                .guess = future->step == STEP_UNPOLLED,
+                                .accepted = socket_of(out)};
     async_poll_t poll = operation_poll(listener, future, request, cx);
     connection_enable(out, future->error);
     return poll;

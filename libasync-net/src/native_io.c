@@ -28,10 +28,19 @@ static int perform_write(async__socket_t *socket, async_write_t *write) {
                                             : async__platform_send(socket->fd, write);
 }
 
-static int perform_accept(const async__socket_t *listener, async__socket_t *accepted) {
+static int check_ready(const async__socket_t *socket, short events) {
+    platform_pollfd_t entry = {.fd = (platform_fd_t)socket->fd, .events = events};
+    int count = async__platform_poll(&entry, 1, 0);
+    return count < 0 ? count : count == 0 ? ASYNC_EAGAIN : 0;
+}
+
+static int perform_accept(const async__socket_t *listener, const async__request_t *request) {
+    if (PLATFORM_POLLS_BEFORE_ACCEPT && request->guess &&
+        check_ready(listener, POLLIN) == ASYNC_EAGAIN)
+        return ASYNC_EAGAIN;
     async_fd_t fd;
     int error = async__platform_accept(listener->fd, &fd);
-    if (!error) async__native_open_accepted(accepted, listener, fd);
+    if (!error) async__native_open_accepted(request->accepted, listener, fd);
     return error;
 }
 
@@ -46,12 +55,6 @@ static int perform_send(const async__socket_t *socket, const async_udp_send_t *s
     if (send->to_.family != ASYNC_NO_FAMILY && destination_to_native(socket, &send->to_, &to))
         return ASYNC_EINVAL;
     return async__platform_send_to(socket->fd, send, &to);
-}
-
-static int check_ready(const async__socket_t *socket, short events) {
-    platform_pollfd_t entry = {.fd = (platform_fd_t)socket->fd, .events = events};
-    int count = async__platform_poll(&entry, 1, 0);
-    return count < 0 ? count : count == 0 ? ASYNC_EAGAIN : 0;
 }
 
 /* macOS and Windows report a half-close as POLLHUP. Where nothing does, it shows only as an end of
@@ -89,7 +92,7 @@ static int perform_shutdown(const async__socket_t *socket) {
 int async__native_perform(async__socket_t *socket, async__request_t *request) {
     switch (request->operation) {
     case ASYNC__OP_READ: return perform_read(socket, request);
-    case ASYNC__OP_ACCEPT: return perform_accept(socket, request->accepted);
+    case ASYNC__OP_ACCEPT: return perform_accept(socket, request);
     case ASYNC__OP_RECEIVE: return perform_receive(socket, request->receive);
     case ASYNC__OP_READABLE: return check_ready(socket, POLLIN);
     case ASYNC__OP_HANGUP: return perform_hangup(socket, request);

@@ -36,20 +36,15 @@ ASYNC__NOINLINE static void signal_in_general(async__socket_t *socket, unsigned 
     async__wake_after(releaser);
 }
 
-/* The usual event has something to read, and nobody who waits to write. */
+/* The usual event has only something to read. */
 void async__socket_signal(async__socket_t *socket, unsigned events) {
-    async__side_t *write = &socket->sides[ASYNC__SIDE_WRITE];
-    if (events == (ASYNC__EVENT_READ | ASYNC__EVENT_WRITE) && async__try_lock(&socket->lock)) {
-        if (ASYNC__LIKELY(!write->waker.target)) {
-            write->ready = true;
-            async_waker_t reader = mark_ready(&socket->sides[ASYNC__SIDE_READ]);
-            async__unlock(&socket->lock);
-            async__wake_after(reader);
-            return;
-        }
-        async__unlock(&socket->lock);
+    if (ASYNC__UNLIKELY(events != ASYNC__EVENT_READ || !async__try_lock(&socket->lock))) {
+        signal_in_general(socket, events);
+        return;
     }
-    signal_in_general(socket, events);
+    async_waker_t reader = mark_ready(&socket->sides[ASYNC__SIDE_READ]);
+    async__unlock(&socket->lock);
+    async__wake_after(reader);
 }
 
 static async__side_t *side_of(async__socket_t *socket, const async__request_t *request) {
@@ -83,6 +78,33 @@ static async_poll_t retry_soon(async__socket_t *socket, async_context_t *cx) {
     return ASYNC_PENDING;
 }
 
+/* These two are for a socket that has a reactor, under its lock. */
+
+static bool is_watched(const async__socket_t *socket, unsigned side) {
+    return !socket->reactor->backend_->watch || (socket->state.wanted & 1U << side);
+}
+
+/* A direct read that comes up short trusts an event to follow. A write first waits in general. */
+static bool can_be_direct(const async__socket_t *socket) {
+    return socket->phase == SOCKET_BOUND && socket->kind == ASYNC__KIND_TCP &&
+           socket->reactor->backend_->perform == async__native_perform &&
+           is_watched(socket, ASYNC__SIDE_READ);
+}
+
+/* Under the lock, which it releases for the system call, and with the side owned. */
+ASYNC__NOINLINE static int watch(async__socket_t *socket, unsigned side) {
+    async__unlock(&socket->lock);
+    int error = socket->reactor->backend_->watch(socket, side);
+    async__lock(&socket->lock);
+    if (error) {
+        socket->sides[side].ready = true;
+        return error;
+    }
+    socket->state.wanted |= (uint8_t)(ASYNC__EVENT_READ | 1U << side);
+    socket->direct = can_be_direct(socket);
+    return 0;
+}
+
 /* Under the lock, which it releases for the system call. */
 static int bind_to(async__socket_t *socket, async_reactor_t *reactor) {
     if (!reactor) return ASYNC_ENOREACTOR;
@@ -97,8 +119,7 @@ static int bind_to(async__socket_t *socket, async_reactor_t *reactor) {
     if (error) socket->reactor = NULL;
     if (!error) async__store(&socket->generation, async__generation, RELAXED);
     socket->phase = error ? SOCKET_LOOSE : SOCKET_BOUND;
-    socket->direct = !error && socket->kind == ASYNC__KIND_TCP &&
-                     reactor->backend_->perform == async__native_perform;
+    socket->direct = can_be_direct(socket);
     return error;
 }
 
@@ -149,6 +170,11 @@ static async_poll_t attempt(async__socket_t *socket, async_future_t *future,
 
     while (socket->phase == SOCKET_BOUND) {
         if (!side->ready && request->operation != ASYNC__OP_SHUTDOWN) {
+            if (!is_watched(socket, async__request_side(request))) {
+                int error = watch(socket, async__request_side(request));
+                if (error) return end_operation(socket, side, future, error);
+                continue;
+            }
             async__waker_swap(&side->waker, waker);
             async__unlock(&socket->lock);
             return ASYNC_PENDING;
@@ -164,7 +190,9 @@ static async_poll_t attempt(async__socket_t *socket, async_future_t *future,
         async__context_charge(cx);
         if (request->operation == ASYNC__OP_ACCEPT && !error)
             request->accepted->exceptional = socket->exceptional;
-        if (!request->drained || socket->exceptional) side->ready = true;
+        if (!request->drained || socket->exceptional ||
+            !is_watched(socket, async__request_side(request)))
+            side->ready = true;
         return end_operation(socket, side, future, error);
     }
     return withdraw(socket, future, request, waker, ASYNC_ECLOSED, cx);

@@ -15,6 +15,7 @@
 
 /* These stand in front of libc's. Each fails once with the error that the test has set. */
 static int accept_failure, epoll_ctl_failure;
+static _Atomic int accepts, epoll_ctls; /* how often they were called */
 static void (*after_blocked_recv)(void);
 
 static bool fails(int *failure) {
@@ -32,10 +33,12 @@ typedef struct sockaddr *address_argument_t;
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved */
 int accept4(int fd, address_argument_t address, socklen_t *size, int flags) {
+    accepts++;
     return fails(&accept_failure) ? -1 : (int)syscall(SYS_accept4, fd, address, size, flags);
 }
 
 int epoll_ctl(int epoll, int operation, int fd, struct epoll_event *event) {
+    epoll_ctls++;
     return fails(&epoll_ctl_failure) ? -1
                                      : (int)syscall(SYS_epoll_ctl, epoll, operation, fd, event);
 }
@@ -81,11 +84,76 @@ TEST(a_listener_outlives_a_shortage_of_descriptors) {
 TEST(a_failed_registration_can_be_tried_again) {
     only_on("epoll", "it fails epoll_ctl");
     connect_pair(&client, &server);
-    send_text(&client, "x");
     epoll_ctl_failure = ENOSPC;
     async_read_t read = async_read(&server.stream, buffer, 1);
     assert_ready(read, hand, ASYNC_EOS(ENOSPC));
-    expect_text(&server, "x");
+    read = async_read(&server.stream, buffer, 1);
+    assert_pending(read, hand);
+    send_text(&client, "x");
+    assert_int_equal(finish(read), 0);
+    assert_int_equal(read.out, 1);
+}
+
+TEST(a_connection_that_never_waits_is_never_registered) {
+    only_on("epoll", "it counts epoll_ctl");
+    connect_pair(&client, &server);
+    epoll_ctls = 0;
+    send_text(&client, "ping");
+    await_readable(fd_of(&server));
+    expect_text(&server, "ping");
+    send_text(&server, "pong");
+    close_tcp(&server);
+    assert_int_equal(epoll_ctls, 0);
+}
+
+TEST(what_comes_between_a_short_read_and_the_first_wait_is_seen) {
+    connect_pair(&client, &server);
+    send_text(&client, "a");
+    await_readable(fd_of(&server));
+    async_read_t read = async_read(&server.stream, buffer, sizeof buffer);
+    assert_int_equal(finish(read), 0);
+    assert_int_equal(read.out, 1);
+    send_text(&client, "b");
+    await_readable(fd_of(&server));
+    expect_text(&server, "b");
+}
+
+static char bulk[1 << 16];
+
+static void block_a_write(async_write_t *write) {
+    for (int i = 0; i < 10000; i++) {
+        *write = async_write(&server.stream, bulk, sizeof bulk);
+        if (async_future_poll(&write->future, hand) == ASYNC_PENDING) return;
+        assert_int_equal(write->error, 0);
+    }
+    fail_msg("no write had to wait");
+}
+
+static void wake_both_sides(bool reader_first) {
+    only_on("epoll", "it registers each side when that first waits");
+    connect_pair(&client, &server);
+    async_write_t write;
+    async_read_t read = async_read(&server.stream, buffer, 1);
+    if (reader_first) assert_pending(read, hand);
+    block_a_write(&write);
+    if (!reader_first) assert_pending(read, hand);
+    send_text(&client, "x");
+    assert_int_equal(finish(read), 0);
+    while (recv(fd_of(&client), bulk, sizeof bulk, 0) > 0) continue;
+    assert_int_equal(finish(write), 0);
+}
+
+TEST(a_writer_waits_after_a_reader) { wake_both_sides(true); }
+TEST(a_reader_waits_after_a_writer) { wake_both_sides(false); }
+
+TEST(an_empty_listener_is_not_asked_to_accept) {
+    not_on("io_uring", "the kernel accepts for it");
+    connect_pair(&client, &server);
+    accepts = 0;
+    async_tcp_accept_t accept = async_tcp_accept(&listener);
+    assert_pending(accept, hand);
+    assert_int_equal(finish_dropping(&accept.future), ASYNC_ECANCELED);
+    assert_int_equal(accepts, 0);
 }
 
 static int event_count;
@@ -101,6 +169,10 @@ TEST(events_between_eagain_and_the_wait_are_kept) {
     static const int counts[] = {1, 256, 65536};
     only_on("epoll", "it stages an edge inside recv");
     connect_pair(&client, &server);
+    async_read_t first = async_read(&server.stream, buffer, 1);
+    assert_pending(first, hand); /* registers it */
+    send_text(&client, "x");
+    assert_int_equal(finish(first), 0);
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         event_count = counts[i];
         after_blocked_recv = deliver_events;
@@ -128,8 +200,10 @@ TEST(a_duplicate_brings_no_events_for_a_freed_socket) {
     connect_pair(&client, doomed);
     int number = fd_of(doomed);
     int duplicate = dup(number);
+    async_read_t first = async_read(&doomed->stream, buffer, 1);
+    assert_pending(first, hand);
     send_text(&client, "a");
-    expect_text(doomed, "a");
+    assert_int_equal(finish(first), 0);
     send_text(&client, "undelivered");
     close_tcp(doomed);
     free(doomed);
@@ -226,6 +300,11 @@ int main(void) {
         NET_TEST(accept_passes_over_an_aborted_client),
         NET_TEST(a_listener_outlives_a_shortage_of_descriptors),
         NET_TEST(a_failed_registration_can_be_tried_again),
+        NET_TEST(a_connection_that_never_waits_is_never_registered),
+        NET_TEST(what_comes_between_a_short_read_and_the_first_wait_is_seen),
+        NET_TEST(a_writer_waits_after_a_reader),
+        NET_TEST(a_reader_waits_after_a_writer),
+        NET_TEST(an_empty_listener_is_not_asked_to_accept),
         NET_TEST(events_between_eagain_and_the_wait_are_kept),
         NET_TEST(urgent_data_does_not_hide_what_follows_it),
         NET_TEST(a_duplicate_brings_no_events_for_a_freed_socket),

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Linux's epoll, edge-triggered: a socket is registered once and never modified. */
+/* Linux's epoll, edge-triggered. A socket is registered when it first has to wait, so one that
+ * never does costs no call here. It asks for room to write only once a write has had to wait:
+ * otherwise the registration itself, a half-close and each datagram sent would all end a wait. */
 #include "../native.h"
 #include "backends.h"
 #include <errno.h>
@@ -10,9 +12,16 @@
 
 enum { BATCH_SIZE = 256 };
 
-static int add(async_reactor_t *reactor, async_fd_t fd, uint32_t events, void *data) {
+enum { TO_READ = EPOLLIN | EPOLLRDHUP | EPOLLPRI, TO_DO_BOTH = TO_READ | EPOLLOUT };
+
+static int control(async_reactor_t *reactor, int operation, async_fd_t fd, uint32_t events,
+                   void *data) {
     struct epoll_event event = {.events = events | EPOLLET, .data.ptr = data};
-    return epoll_ctl((int)reactor->fd_, EPOLL_CTL_ADD, (int)fd, &event) ? async__last_error() : 0;
+    return epoll_ctl((int)reactor->fd_, operation, (int)fd, &event) ? async__last_error() : 0;
+}
+
+static int add(async_reactor_t *reactor, async_fd_t fd, uint32_t events, void *data) {
+    return control(reactor, EPOLL_CTL_ADD, fd, events, data);
 }
 
 static void epoll_close(async_reactor_t *reactor) {
@@ -43,7 +52,7 @@ static int epoll_reopen(async_reactor_t *reactor) {
 
 static unsigned events_of(uint32_t flags) {
     unsigned events = 0;
-    if (flags == (EPOLLIN | EPOLLOUT)) return ASYNC__EVENT_READ | ASYNC__EVENT_WRITE;
+    if (flags == EPOLLIN) return ASYNC__EVENT_READ;
     if (flags & (EPOLLIN | EPOLLRDHUP | EPOLLPRI | EPOLLHUP | EPOLLERR))
         events |= ASYNC__EVENT_READ;
     if (flags & (EPOLLOUT | EPOLLHUP | EPOLLERR)) events |= ASYNC__EVENT_WRITE;
@@ -66,17 +75,28 @@ static void epoll_interrupt(async_reactor_t *reactor) {
     (void)eventfd_write((int)reactor->interrupt_fd_, 1);
 }
 
-/* epoll says EPERM to what cannot be waited for, such as a file or /dev/null. That is always ready,
- * as it is to poll(), so it needs no events. */
+/* Only what may be no socket is registered at once. epoll says EPERM to what cannot be waited for,
+ * such as a file or /dev/null. That is always ready, as it is to poll(), so it needs no events. */
 static int epoll_attach(async_reactor_t *reactor, async__socket_t *socket) {
-    int error = add(reactor, socket->fd, EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLPRI, socket);
-    bool may_be_file = socket->kind == ASYNC__KIND_PIPE || socket->kind == ASYNC__KIND_WATCH;
-    return error && may_be_file && errno == EPERM ? 0 : error;
+    if (socket->kind != ASYNC__KIND_PIPE && socket->kind != ASYNC__KIND_WATCH) return 0;
+    socket->state.wanted = ASYNC__EVENT_READ | ASYNC__EVENT_WRITE;
+    int error = add(reactor, socket->fd, TO_DO_BOTH, socket);
+    return error && errno == EPERM ? 0 : error;
+}
+
+/* The kernel says which side came first, so the two need no lock: a reader leaves a writer's
+ * registration alone, and a writer widens a reader's. */
+static int epoll_watch(async__socket_t *socket, unsigned side) {
+    bool writes = side == ASYNC__SIDE_WRITE;
+    int error = add(socket->reactor, socket->fd, writes ? TO_DO_BOTH : TO_READ, socket);
+    if (!error || errno != EEXIST) return error;
+    return writes ? control(socket->reactor, EPOLL_CTL_MOD, socket->fd, TO_DO_BOTH, socket) : 0;
 }
 
 /* Closing would not do: a duplicate of the descriptor keeps its registration alive. */
 static int epoll_detach(async_reactor_t *reactor, async__socket_t *socket) {
-    (void)epoll_ctl((int)reactor->fd_, EPOLL_CTL_DEL, (int)socket->fd, NULL);
+    if (socket->state.wanted)
+        (void)epoll_ctl((int)reactor->fd_, EPOLL_CTL_DEL, (int)socket->fd, NULL);
     return 0;
 }
 
@@ -91,4 +111,5 @@ const async__backend_t async__epoll_backend = {
     .attach = epoll_attach,
     .detach = epoll_detach,
     .perform = async__native_perform,
+    .watch = epoll_watch,
 };

@@ -39,6 +39,13 @@ enum { PLATFORM_POLLRDHUP = POLLRDHUP, PLATFORM_AWAITS_HANGUP = 0 };
 enum { PLATFORM_POLLRDHUP = 0, PLATFORM_AWAITS_HANGUP = 0 };
 #endif
 
+/* Linux's accept makes a socket before it looks for a client, which costs many times a poll. */
+#ifdef __linux__
+enum { PLATFORM_POLLS_BEFORE_ACCEPT = 1 };
+#else
+enum { PLATFORM_POLLS_BEFORE_ACCEPT = 0 };
+#endif
+
 /* The most that one call transfers: what every system's count can hold. */
 static inline platform_size_t platform_size(size_t size) {
     return (platform_size_t)(size < INT32_MAX ? size : INT32_MAX);

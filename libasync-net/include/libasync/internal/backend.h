@@ -72,6 +72,7 @@ typedef struct async__request_t {
     bool drained; /* set with a success: the next attempt would block, and an edge will follow */
     bool unread;  /* set with the ASYNC_EAGAIN of a hang-up: there are bytes to read */
     bool foreign; /* its task does not run the socket's reactor, so no wait may be coming */
+    bool guess;   /* of an accept: its first attempt, which no event has prompted */
     union {
         async_read_t *read;
         async_write_t *write;
@@ -133,6 +134,11 @@ typedef struct async__backend_t {
     /* Withdraws an operation. Returns ASYNC_ECANCELED, its result if it is too late, or
      * ASYNC_EAGAIN while the kernel still has the future's memory. NULL if it never does. */
     int (*cancel)(async__socket_t *socket, async__request_t *request);
+    /* For a back end whose `attach` may leave the work until a side first has to wait: starts to
+     * signal `side`, and does so if it is ready by now. Watching the write side watches both. The
+     * socket layer keeps the events of the watched sides in `state.wanted`, under the socket's
+     * lock, and `attach` may set them too. Both sides may call this at once. Otherwise NULL. */
+    int (*watch)(async__socket_t *socket, unsigned side);
 } async__backend_t;
 
 static inline unsigned async__request_side(const async__request_t *request) {
