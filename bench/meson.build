@@ -20,3 +20,5 @@ test('smoke', bench_libasync, args: '--smoke', suite: 'bench')
 
 bench_client = executable('bench-client', 'client.c', 'common/meters.c', c_args: system_args)
 test('echo', bench_client, args: ['10', '1000', bench_libasync, '--echo', '10'], suite: 'bench')
+
+subdir('servers')
