@@ -79,7 +79,7 @@ static int prepare(async_serve_t *self, const async_context_t *cx) {
          buffers_at > slots->size))
         return ASYNC_EINVAL;
     if (!cx->executor) return ASYNC_ENOEXECUTOR;
-    self->stream_ops_ = async__served_stream_ops();
+    self->stream_ops_ = async__served_stream_ops(self->options_.idle_ns != 0);
     self->binding_ = (async__binding_t){.key = &server_key, .value = self};
     self->wait_ = async_ready(0);
     self->waiting_for_ = WAIT_PAUSE;

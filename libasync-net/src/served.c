@@ -4,10 +4,10 @@
  *     HANDLING --> SHUTTING --> LINGERING --> CLOSING
  *
  * A client that has ended, an error and an abort each go straight to CLOSING. Only the client's
- * task touches this state, except that any task which uses the stream may set `peer_ended` and
- * touch the idle limit.
+ * task touches this state, except that any task which uses the stream may touch the idle limit.
  */
 #include "served.h"
+#include <libasync/internal/idle.h>
 
 enum { HANDLING, SHUTTING, LINGERING, CLOSING };
 enum { MOST_DISCARDED = 64 << 20, DISCARD_SIZE = 8192 };
@@ -16,37 +16,41 @@ static connection_t *connection_of(async__served_t *served) {
     return &ASYNC_CONTAINER_OF(served, served_members_t, served)->conn;
 }
 
-/* Notes what a read or a write that has just ended says of the client. */
-static ASYNC__INLINE void note_transfer(async_stream_t *stream, int error, size_t size,
-                                        const async_context_t *cx) {
-    async__served_t *served = &ASYNC_CONTAINER_OF(stream, served_members_t, conn.stream)->served;
-    bool succeeded = error == 0 || error == ASYNC_EINPROGRESS;
-    if (ASYNC__LIKELY(succeeded && size > 0)) {
-        /* The limit sees for itself what the client's own task moves. */
-        if (cx->waker.tag != (uintptr_t)&served->task && served->server->options_.idle_ns)
-            async_idle_limit_touch(&served->idle);
-    } else if (succeeded || error == ASYNC_ECONNRESET) {
-        async__store(&served->peer_ended, 1, RELAXED);
-    }
+static async__served_t *served_of(async_stream_t *stream) {
+    return &ASYNC_CONTAINER_OF(stream, served_members_t, conn.stream)->served;
+}
+
+/* The idle limit sees for itself what the client's own task moves. */
+static bool is_own_task(async_stream_t *stream, const async_context_t *cx) {
+    return ASYNC__LIKELY(cx->waker.tag == (uintptr_t)&served_of(stream)->task);
+}
+
+static async_poll_t touch_if_moved(async_poll_t poll, async_stream_t *stream, const size_t *size) {
+    if (poll == ASYNC_READY && *size > 0) async_idle_limit_touch(&served_of(stream)->idle);
+    return poll;
+}
+
+ASYNC__NOINLINE static async_poll_t read_and_touch(async_read_t *read, async_context_t *cx) {
+    return touch_if_moved(async__socket_stream_ops.read(read, cx), read->stream, &read->out);
 }
 
 static async_poll_t stream_read(async_read_t *read, async_context_t *cx) {
-    if (async__socket_stream_ops.read(read, cx) == ASYNC_PENDING) return ASYNC_PENDING;
-    note_transfer(read->stream, read->error, read->out, cx);
-    return ASYNC_READY;
+    return is_own_task(read->stream, cx) ? async__socket_stream_ops.read(read, cx)
+                                         : read_and_touch(read, cx);
+}
+
+ASYNC__NOINLINE static async_poll_t write_and_touch(async_write_t *write, async_context_t *cx) {
+    return touch_if_moved(async__socket_stream_ops.write(write, cx), write->stream, &write->out);
 }
 
 static async_poll_t stream_write(async_write_t *write, async_context_t *cx) {
-    if (async__socket_stream_ops.write(write, cx) == ASYNC_PENDING) return ASYNC_PENDING;
-    note_transfer(write->stream, write->error, write->out, cx);
-    return ASYNC_READY;
+    return is_own_task(write->stream, cx) ? async__socket_stream_ops.write(write, cx)
+                                          : write_and_touch(write, cx);
 }
 
 static async_poll_t stream_send_file(async__file_part_t *part, async_context_t *cx) {
-    if (async__socket_stream_ops.more->send_file_(part, cx) == ASYNC_PENDING) return ASYNC_PENDING;
-    if (part->out > 0 || part->error == ASYNC_ECONNRESET)
-        note_transfer(part->stream, part->error, part->out, cx);
-    return ASYNC_READY;
+    async_poll_t poll = async__socket_stream_ops.more->send_file_(part, cx);
+    return is_own_task(part->stream, cx) ? poll : touch_if_moved(poll, part->stream, &part->out);
 }
 
 static async_poll_t stream_drop_send_file(async__file_part_t *part, async_context_t *cx) {
@@ -61,22 +65,21 @@ static async_poll_t stream_drop_hangup(async_hangup_t *hangup, async_context_t *
     return async__socket_stream_ops.more->drop_hangup(hangup, cx);
 }
 
-async_stream_ops_t async__served_stream_ops(void) {
+async_stream_ops_t async__served_stream_ops(bool has_idle_limit) {
     static const async_stream_more_ops_t more = {.hangup = stream_hangup,
                                                  .drop_hangup = stream_drop_hangup,
                                                  .send_file_ = stream_send_file,
                                                  .drop_send_file_ = stream_drop_send_file};
     async_stream_ops_t ops = async__socket_stream_ops;
+    ops.close = NULL;
+    if (!has_idle_limit) return ops;
     ops.read = stream_read;
     ops.write = stream_write;
-    ops.close = NULL;
     ops.more = &more;
     return ops;
 }
 
-void async_serve_abort(async_stream_t *stream) {
-    async_task_abort(&ASYNC_CONTAINER_OF(stream, served_members_t, conn.stream)->served.task);
-}
+void async_serve_abort(async_stream_t *stream) { async_task_abort(&served_of(stream)->task); }
 
 /* Begins the close, or goes on with it. */
 static async_poll_t close_connection(async__served_t *self, async_context_t *cx) {
@@ -96,7 +99,7 @@ static bool is_failure(int error) { return error != 0 && error != ASYNC_EEOF; }
 /* A handler that had returned, and was cut short in its clean-up, counts as aborted too. */
 static async_poll_t handling_drop(async__handling_t *self, async_context_t *cx) {
     async__served_t *served = ASYNC_CONTAINER_OF(self, async__served_t, handling);
-    async__store(&served->peer_ended, 1, RELAXED); /* nothing more is owed to it */
+    served->aborted = true;
     if (async_future_drop(self->handler, cx) == ASYNC_PENDING) {
         (void)close_connection(served, cx);
         return ASYNC_PENDING;
@@ -162,7 +165,9 @@ ASYNC__NOINLINE static async_poll_t after_handler(async__served_t *self, async_c
     int64_t linger_ns = self->server->options_.linger_ns;
     if (self->future.step == HANDLING) {
         report(self, self->current->error);
-        if (async__load(&self->peer_ended, RELAXED) || linger_ns < 0) return finish(self, cx);
+        if (self->aborted || linger_ns < 0 ||
+            async__socket_peer_has_ended(&connection_of(self)->socket))
+            return finish(self, cx);
         self->shutdown = async_shutdown(stream);
         self->current = &self->shutdown.future;
         self->future.step = SHUTTING;
@@ -181,11 +186,35 @@ ASYNC__NOINLINE static async_poll_t after_handler(async__served_t *self, async_c
     return finish(self, cx);
 }
 
-static async_poll_t served_poll(async__served_t *self, async_context_t *cx) {
+ASYNC__NOINLINE static async_poll_t poll_in_general(async__served_t *self, async_context_t *cx) {
     if (ASYNC__LIKELY(self->future.step == HANDLING) &&
         advance_handler(self, self->current, false, cx) == ASYNC_PENDING)
         return ASYNC_PENDING;
     return after_handler(self, cx);
+}
+
+/* Ends the futures that a steady poll went past, as they would have ended. */
+ASYNC__NOINLINE static async_poll_t after_steady_handler(async__served_t *self,
+                                                         async_context_t *cx) {
+    async__future_end(self->handling.handler, 0);
+    async__future_end(&self->handling.future, self->handling.handler->error);
+    (void)advance_handler(self, &self->idle.future, true, cx);
+    return after_handler(self, cx);
+}
+
+/* While the idle limit has nothing to do, this goes straight to the handler. */
+ASYNC__NOINLINE static async_poll_t poll_steadily(async__served_t *self, async_context_t *cx) {
+    async_future_t *handler = self->handling.handler;
+    const async__binding_t *outer = cx->locals_;
+    cx->locals_ = &self->idle.binding_;
+    async_poll_t poll = handler->ops->poll(handler, cx);
+    cx->locals_ = outer;
+    return ASYNC__LIKELY(poll == ASYNC_PENDING) ? poll : after_steady_handler(self, cx);
+}
+
+static async_poll_t served_poll(async__served_t *self, async_context_t *cx) {
+    return async__idle_is_steady(&self->idle, cx) ? poll_steadily(self, cx)
+                                                  : poll_in_general(self, cx);
 }
 
 static async_poll_t served_drop(async__served_t *self, async_context_t *cx) {

@@ -18,7 +18,7 @@ _Static_assert(offsetof(served_members_t, conn) == sizeof(async__served_t) &&
                "the members lie alike wherever they are in a slot");
 
 /* The functions of a served connection's stream. */
-async_stream_ops_t async__served_stream_ops(void);
+async_stream_ops_t async__served_stream_ops(bool has_idle_limit);
 
 /* Makes a new client in `slot`, which takes over `accepted`. Returns the future for its task. */
 async__served_t *async__served_init(async_serve_t *server, void *slot, async_stream_t *accepted);

@@ -59,6 +59,7 @@ static async_poll_t end_operation(async__socket_t *socket, async__side_t *side,
     async_waker_t stale = async__waker_take(&side->waker);
     async_waker_t releaser = async_waker_noop();
     side->owner = NULL;
+    if (error == ASYNC_ECONNRESET) side->ended = true;
     if (socket->phase == SOCKET_RELEASING)
         releaser = mark_ready(&socket->sides[ASYNC__SIDE_RELEASE]);
     async__unlock(&socket->lock);
@@ -190,6 +191,8 @@ static async_poll_t attempt(async__socket_t *socket, async_future_t *future,
         async__context_charge(cx);
         if (request->operation == ASYNC__OP_ACCEPT && !error)
             request->accepted->exceptional = socket->exceptional;
+        if (request->operation == ASYNC__OP_READ && !error && request->read->out == 0)
+            side->ended = true;
         if (!request->drained || socket->exceptional ||
             !is_watched(socket, async__request_side(request)))
             side->ready = true;
@@ -232,6 +235,14 @@ bool async__socket_is_closed(async__socket_t *socket) {
     bool closed = socket->phase == SOCKET_CLOSED;
     async__unlock(&socket->lock);
     return closed;
+}
+
+bool async__socket_peer_has_ended(async__socket_t *socket) {
+    if (socket_is_inherited(socket)) return false;
+    async__lock(&socket->lock);
+    bool ended = socket->sides[ASYNC__SIDE_READ].ended || socket->sides[ASYNC__SIDE_WRITE].ended;
+    async__unlock(&socket->lock);
+    return ended;
 }
 
 int async__socket_address(async__socket_t *socket, bool peer, async_address_t *address) {

@@ -48,6 +48,9 @@ int async__socket_create(async__socket_t *socket, async_reactor_t *reactor,
 
 bool async__socket_is_closed(async__socket_t *socket);
 
+/* Whether an operation has shown that nothing more will come. */
+bool async__socket_peer_has_ended(async__socket_t *socket);
+
 int async__socket_address(async__socket_t *socket, bool peer, async_address_t *address);
 
 /* The `step` of a future that uses a socket. Dropping an unpolled one must not touch the socket. */

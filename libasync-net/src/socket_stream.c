@@ -2,7 +2,7 @@
 /* A connected socket as a stream.
  *
  * Reading and writing a `direct` socket is most of what a server does, so the common cases of
- * async__socket_poll() are repeated here with the system call in line. Each is compiled twice:
+ * async__socket_poll() are repeated here with the system call in line. Each has two forms:
  * while the process is `alone`, with one thread, there is no lock to take. */
 #include "connection.h"
 #include "native.h"
@@ -10,12 +10,16 @@
 
 typedef enum { CLAIM_REFUSED, CLAIM_WAITS, CLAIM_READY } claim_t;
 
+/* Whether this process has bound it. */
+static ASYNC__INLINE bool is_ours(const async__socket_t *socket) {
+    return async__load(&socket->generation, RELAXED) == async__generation;
+}
+
 /* Owns the side and starts to wait, or owns it for an attempt, or leaves everything as it was. */
 static ASYNC__INLINE claim_t claim(async__socket_t *socket, async__side_t *side,
                                    async_future_t *future, async_context_t *cx, bool alone) {
     claim_t result = CLAIM_REFUSED;
-    if (ASYNC__UNLIKELY(async__load(&socket->generation, RELAXED) != async__generation))
-        return result;
+    if (ASYNC__UNLIKELY(!is_ours(socket))) return result;
     if (!alone && !async__try_lock(&socket->lock)) return result;
     if (ASYNC__LIKELY(socket->direct)) {
         if (side->ready) {
@@ -60,21 +64,29 @@ ASYNC__NOINLINE static async_poll_t read_in_general(async_read_t *read, async_co
     return async__socket_poll(socket_of(read->stream), &read->future, &request, cx);
 }
 
-ASYNC__NOINLINE static async_poll_t read_failed(async_read_t *read, async_context_t *cx) {
+ASYNC__NOINLINE static async_poll_t read_nothing(async_read_t *read, async_context_t *cx,
+                                                 bool failed) {
     async__socket_t *socket = socket_of(read->stream);
     async__side_t *side = &socket->sides[ASYNC__SIDE_READ];
-    int error = async__last_error();
-    return error == ASYNC_EAGAIN ? read_in_general(read, cx)
-                                 : async__socket_end(socket, side, &read->future, error);
+    int error = failed ? async__last_error() : 0;
+    if (error == ASYNC_EAGAIN) return read_in_general(read, cx);
+    if (!failed) {
+        read->out = 0;
+        async__lock(&socket->lock);
+        side->ended = true;
+        async__unlock(&socket->lock);
+    }
+    return async__socket_end(socket, side, &read->future, error);
 }
 
 static ASYNC__INLINE async_poll_t read_now(async_read_t *read, async_context_t *cx, bool alone) {
+    platform_size_t size = platform_size(read->size);
+    ptrdiff_t count = recv((platform_fd_t)socket_of(read->stream)->fd, read->buffer, size, 0);
+    if (ASYNC__UNLIKELY(count <= 0)) return read_nothing(read, cx, count < 0);
     async__socket_t *socket = socket_of(read->stream);
-    ptrdiff_t count = recv((platform_fd_t)socket->fd, read->buffer, platform_size(read->size), 0);
-    if (ASYNC__UNLIKELY(count < 0)) return read_failed(read, cx);
     read->out = (size_t)count;
-    bool drained = count > 0 && (platform_size_t)count < platform_size(read->size);
-    return succeed(socket, &socket->sides[ASYNC__SIDE_READ], &read->future, drained, alone);
+    return succeed(socket, &socket->sides[ASYNC__SIDE_READ], &read->future,
+                   (platform_size_t)count < size, alone);
 }
 
 /* Apart from the poll, which then saves no registers in order to wait. */
@@ -109,22 +121,50 @@ ASYNC__NOINLINE static async_poll_t write_in_general(async_write_t *write, async
     return async__socket_poll(socket_of(write->stream), &write->future, &request, cx);
 }
 
-static ASYNC__INLINE async_poll_t write_quickly(async_write_t *write, async_context_t *cx,
-                                                bool alone) {
+/* With the side owned. */
+ASYNC__NOINLINE static async_poll_t write_failed(async_write_t *write, async_context_t *cx,
+                                                 int error) {
+    async__socket_t *socket = socket_of(write->stream);
+    if (error == ASYNC_EAGAIN) return write_in_general(write, cx);
+    return async__socket_end(socket, &socket->sides[ASYNC__SIDE_WRITE], &write->future, error);
+}
+
+ASYNC__NOINLINE static async_poll_t write_claimed(async_write_t *write, async_context_t *cx) {
     async__socket_t *socket = socket_of(write->stream);
     async__side_t *side = &socket->sides[ASYNC__SIDE_WRITE];
-    claim_t result = claim(socket, side, &write->future, cx, alone);
+    claim_t result = claim(socket, side, &write->future, cx, false);
     if (result == CLAIM_WAITS) return ASYNC_PENDING;
     if (result == CLAIM_REFUSED) return write_in_general(write, cx);
     int error = async__platform_send(socket->fd, write);
-    if (ASYNC__LIKELY(!error)) return succeed(socket, side, &write->future, false, alone);
-    return error == ASYNC_EAGAIN ? write_in_general(write, cx)
-                                 : async__socket_end(socket, side, &write->future, error);
+    return error ? write_failed(write, cx, error)
+                 : succeed(socket, side, &write->future, false, false);
+}
+
+ASYNC__NOINLINE static async_poll_t write_unclaimed_failed(async_write_t *write,
+                                                           async_context_t *cx) {
+    async__side_t *side = &socket_of(write->stream)->sides[ASYNC__SIDE_WRITE];
+    side->owner = &write->future;
+    side->ready = false;
+    return write_failed(write, cx, async__last_error());
+}
+
+/* Nobody can look at the side during the call, so a success leaves it as it was: unowned and ready.
+ */
+ASYNC__NOINLINE static async_poll_t write_alone(async_write_t *write, async_context_t *cx) {
+    ptrdiff_t count = platform_send_slice(socket_of(write->stream)->fd, write->first);
+    if (ASYNC__UNLIKELY(count < 0)) return write_unclaimed_failed(write, cx);
+    write->out = (size_t)count;
+    return ASYNC_READY;
 }
 
 static async_poll_t poll_write(async_write_t *write, async_context_t *cx) {
-    return async__single_threaded() ? write_quickly(write, cx, true)
-                                    : write_quickly(write, cx, false);
+    async__socket_t *socket = socket_of(write->stream);
+    async__side_t *side = &socket->sides[ASYNC__SIDE_WRITE];
+    if (!async__single_threaded() || !is_ours(socket) || !socket->direct || !side->ready ||
+        side->owner || write->rest_count > 0 || cx->budget == 0)
+        return write_claimed(write, cx);
+    async__context_charge(cx);
+    return write_alone(write, cx);
 }
 
 static async_poll_t drop_write(async_write_t *write, async_context_t *cx) {

@@ -11,13 +11,9 @@
  * flag was last cleared. A store from another thread that the clearing wipes out came before them.
  */
 #include "limit.h"
-#include <libasync/idle_limit.h>
+#include <libasync/internal/idle.h>
 #include <libasync/internal/traffic.h>
 #include <libasync/timers.h>
-
-/* BUSY is TICKING with the flag set, so that there is nothing to learn until the tick ends. In the
- * last two, the child is being dropped. */
-enum { IDLE_NEW, IDLE_QUIET, IDLE_TICKING, IDLE_BUSY, IDLE_EXPIRED, IDLE_NO_TIMERS };
 
 typedef struct {
     const async__binding_t *locals;
@@ -62,37 +58,33 @@ static int wait_for(async_idle_limit_t *self, int64_t duration_ns, async_context
 
 /* Returns what async__sleep_check() does, for the limit as a whole. */
 static int check(async_idle_limit_t *self, async_context_t *cx) {
-    if (self->future.step == IDLE_NEW) {
+    if (self->future.step == ASYNC__IDLE_NEW) {
         async__store(&self->moved_, 0, RELAXED);
-        self->future.step = IDLE_QUIET;
+        self->future.step = ASYNC__IDLE_QUIET;
         return async__sleep_check(&self->sleep_, cx);
     }
     int outcome = async__sleep_check(&self->sleep_, cx);
-    bool quiet = self->future.step == IDLE_QUIET;
+    bool quiet = self->future.step == ASYNC__IDLE_QUIET;
     if (!quiet && outcome == ASYNC_EINPROGRESS) return outcome;
     if (self->idle_ns_ > 0 && has_moved(self)) {
         async__store(&self->moved_, 0, RELAXED);
-        self->future.step = IDLE_TICKING;
+        self->future.step = ASYNC__IDLE_TICKING;
         return wait_for(self, tick_ns(self), cx);
     }
-    self->future.step = IDLE_QUIET;
+    self->future.step = ASYNC__IDLE_QUIET;
     return quiet ? outcome : wait_for(self, self->idle_ns_ - tick_ns(self), cx);
 }
 
 #if ASYNC_HOSTED
 /* Only an unshared queue's timer may be looked at without a call. */
 static void consider_busy(async_idle_limit_t *self) {
-    if (self->future.step == IDLE_TICKING && has_moved(self) && !self->sleep_.timers_->shared_)
-        self->future.step = IDLE_BUSY;
+    if (self->future.step == ASYNC__IDLE_TICKING && has_moved(self) &&
+        !self->sleep_.timers_->shared_)
+        self->future.step = ASYNC__IDLE_BUSY;
 }
 
-/* Whether this poll can change nothing. A timer that fires gives up its waker. */
 static bool is_steady(const async_idle_limit_t *self, const async_context_t *cx) {
-    const async_waker_t *armed = &self->sleep_.timer_.waker;
-    return ASYNC__LIKELY(self->future.step == IDLE_BUSY) &&
-           ASYNC__LIKELY(armed->target == cx->waker.target) && ASYNC__LIKELY(armed->target) &&
-           ASYNC__LIKELY(armed->tag == cx->waker.tag) &&
-           ASYNC__LIKELY(self->binding_.outer == cx->locals_);
+    return async__idle_is_steady(self, cx) && ASYNC__LIKELY(self->binding_.outer == cx->locals_);
 }
 #else
 #define consider_busy(self) (void)(self)
@@ -101,8 +93,8 @@ static bool is_steady(const async_idle_limit_t *self, const async_context_t *cx)
 
 /* The budget is treated as in timeout.c. */
 ASYNC__NOINLINE static async_poll_t poll_in_general(async_idle_limit_t *self, async_context_t *cx) {
-    if (self->future.step <= IDLE_BUSY) {
-        bool first = self->future.step == IDLE_NEW;
+    if (self->future.step <= ASYNC__IDLE_BUSY) {
+        bool first = self->future.step == ASYNC__IDLE_NEW;
         bool starved = cx->budget == 0;
         scope_t outer = enter(self, cx);
         async_poll_t poll = async_future_poll(self->child_, cx);
@@ -114,10 +106,10 @@ ASYNC__NOINLINE static async_poll_t poll_in_general(async_idle_limit_t *self, as
             return ASYNC_PENDING;
         }
         if (first && !async_context_spend(cx) && starved) return ASYNC_PENDING;
-        self->future.step = outcome ? IDLE_NO_TIMERS : IDLE_EXPIRED;
+        self->future.step = outcome ? ASYNC__IDLE_NO_TIMERS : ASYNC__IDLE_EXPIRED;
     }
     return wind_down(self, cx,
-                     self->future.step == IDLE_EXPIRED ? ASYNC_ETIMEDOUT : ASYNC_ENOTIMERS);
+                     self->future.step == ASYNC__IDLE_EXPIRED ? ASYNC_ETIMEDOUT : ASYNC_ENOTIMERS);
 }
 
 static async_poll_t idle_poll(async_idle_limit_t *self, async_context_t *cx) {

@@ -33,6 +33,7 @@ typedef struct async__side_t {
     const void *owner; /* the operation in progress */
     async_waker_t waker;
     bool ready; /* another attempt may succeed */
+    bool ended; /* an operation has met the end of the stream, or a reset */
 } async__side_t;
 
 typedef struct async__socket_t {

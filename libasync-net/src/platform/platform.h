@@ -143,6 +143,16 @@ void async__wakeup_send(async_fd_t fd);
 void async__wakeup_clear(async_fd_t fd);
 void async__wakeup_close(const async_fd_t fds[2]);
 
+/* async__platform_send() of one slice, in line. It returns the count, or -1 with the system's
+ * error. */
+static inline ptrdiff_t platform_send_slice(async_fd_t fd, async_slice_t slice) {
+#ifdef _WIN32
+    return send((platform_fd_t)fd, slice.data, platform_size(slice.size), 0);
+#else
+    return send((platform_fd_t)fd, slice.data, platform_size(slice.size), MSG_NOSIGNAL);
+#endif
+}
+
 static inline int platform_set_flag(async_fd_t fd, int level, int name, int on) {
     return setsockopt((platform_fd_t)fd, level, name, (const void *)&on, sizeof on)
                ? async__last_error()

@@ -160,9 +160,7 @@ __attribute__((noinline)) static int send_vectored(int fd, async_write_t *write)
 
 int async__platform_send(async_fd_t fd, async_write_t *write) {
     if (write->rest_count > 0) return send_vectored((int)fd, write);
-    return transferred(
-        send((int)fd, write->first.data, platform_size(write->first.size), MSG_NOSIGNAL),
-        &write->out);
+    return transferred(platform_send_slice(fd, write->first), &write->out);
 }
 
 static bool is_peer(int fd, const platform_address_t *address) {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A server's clients: their slots, their idle limit, and the end of their connections. */
 #include "server.h"
+#include <libasync/internal/idle.h>
 
 static client_t slots[3];
 static async_tcp_t silent, rude;
@@ -72,6 +73,43 @@ TEST(the_idle_limit_ends_a_clean_up_that_waits) {
     abort_server();
     assert_int_equal(seen.count, 1);
     assert_int_equal(seen.errors[0], ASYNC_ETIMEDOUT);
+}
+
+/* After a few exchanges in one tick, the server polls the handler without going through the limit.
+ */
+static void become_busy(void) {
+    dial(&client);
+    for (int i = 0; i < 4; i++) converse(&client, 'a');
+    assert_int_equal(slots[0].async__needs_ASYNC_SERVED.idle.future.step, ASYNC__IDLE_BUSY);
+}
+
+TEST(a_busy_handler_still_fails_times_out_and_sees_the_stop) {
+    only_on("sim", VIRTUAL_TIME);
+    start(async_tcp_serve(&listener, client_t, slots, 1, .idle_ns = ASYNC_SECONDS(16),
+                          .until = &stop.future, .grace_ns = ASYNC_FOREVER, RECORDED));
+    become_busy();
+    say(&client, FAIL);
+    hear_end(&client);
+    hang_up(&client);
+
+    become_busy();
+    int64_t began_ns = now_ns();
+    hear_end(&client);
+    assert_in_range(now_ns() - began_ns, ASYNC_SECONDS(16), ASYNC_SECONDS(17));
+    hang_up(&client);
+
+    become_busy();
+    converse(&client, WORK);
+    begin_stop();
+    assert_int_equal(run(async_sleep(ASYNC_MS(1))), 0);
+    say(&client, 'a');
+    hear(&client, 'y');
+    hear_end(&client);
+    hang_up(&client);
+    assert_int_equal(server_result(), 0);
+    assert_int_equal(seen.count, 2);
+    assert_int_equal(seen.errors[0], ASYNC_EINVAL);
+    assert_int_equal(seen.errors[1], ASYNC_ETIMEDOUT);
 }
 
 TEST(writes_from_another_task_are_not_idleness) {
@@ -228,6 +266,7 @@ int main(void) {
         NET_TEST(a_silent_and_a_rude_client_shut_nobody_out),
         NET_TEST(the_idle_limit_takes_back_a_silent_slot),
         NET_TEST(the_idle_limit_ends_a_clean_up_that_waits),
+        NET_TEST(a_busy_handler_still_fails_times_out_and_sees_the_stop),
         NET_TEST(writes_from_another_task_are_not_idleness),
         NET_TEST(a_refusal_arrives_whole_while_the_client_uploads),
         NET_TEST(a_client_that_stays_is_closed_after_five_seconds),

@@ -29,8 +29,8 @@ typedef struct async__served_t {
     async_future_t *current; /* what it is waiting for */
     struct async_serve_t *server;
     async__handling_t handling;
-    ASYNC__ATOMIC(uint32_t) peer_ended;
     uint32_t discarded;
+    bool aborted; /* so nothing more is owed to the client */
     bool closing;
     async_idle_limit_t idle;
     async_task_t task;

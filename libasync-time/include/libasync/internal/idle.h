@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/* The states of an idle limit, for a future that owns one and would rather not poll through it. */
+#ifndef LIBASYNC_INTERNAL_IDLE_H
+#define LIBASYNC_INTERNAL_IDLE_H
+
+#include <libasync/idle_limit.h>
+#include <libasync/internal/port.h>
+
+/* BUSY is TICKING with the flag set, so that there is nothing to learn until the tick ends. In the
+ * last two, the child is being dropped. */
+enum {
+    ASYNC__IDLE_NEW,
+    ASYNC__IDLE_QUIET,
+    ASYNC__IDLE_TICKING,
+    ASYNC__IDLE_BUSY,
+    ASYNC__IDLE_EXPIRED,
+    ASYNC__IDLE_NO_TIMERS
+};
+
+/* Whether a poll of the limit would only poll its child, which was Pending last time, under
+ * `binding_`. The caller vouches for `binding_.outer`. A timer that fires gives up its waker. */
+static inline bool async__idle_is_steady(const async_idle_limit_t *limit,
+                                         const async_context_t *cx) {
+    const async_waker_t *armed = &limit->sleep_.timer_.waker;
+    return ASYNC__LIKELY(limit->future.step == ASYNC__IDLE_BUSY) &&
+           ASYNC__LIKELY(armed->target == cx->waker.target) && ASYNC__LIKELY(armed->target) &&
+           ASYNC__LIKELY(armed->tag == cx->waker.tag);
+}
+
+#endif
