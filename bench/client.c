@@ -2,11 +2,16 @@
 /* bench-client CONNECTIONS REQUESTS SERVER [ARGUMENT...]
  *
  * Starts a server that prints its port, and keeps one 64-byte request in flight on each connection.
- * Prints the server's CPU time per request and the latency at p50 and p99, in nanoseconds. The
- * server is expected to end when its connections have.
+ * After REQUESTS it prints the server's CPU time for each, in nanoseconds, and the latency at p50
+ * and p99, in microseconds. It does that again for each line of its input. The server is expected
+ * to end when its connections have.
+ *
+ * It is edge-triggered, so that it takes answers in the order in which they came. Level-triggered,
+ * epoll would keep a connection's old place in its list, and some would wait a whole extra round.
  */
 #include "common/bench.h"
 #include <arpa/inet.h>
+#include <errno.h>
 #include <netinet/tcp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -56,7 +61,7 @@ static pid_t start_server(char **command, uint16_t *port) {
 static void open_connection(connection_t *connection, uint16_t port, int epoll) {
     struct sockaddr_in address = {
         .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    struct epoll_event event = {.events = EPOLLIN, .data.ptr = connection};
+    struct epoll_event event = {.events = EPOLLIN | EPOLLET, .data.ptr = connection};
     int fd = connection->fd = socket(AF_INET, SOCK_STREAM, 0);
     BENCH_CHECK(fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof address) == 0);
     BENCH_CHECK(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0);
@@ -73,7 +78,8 @@ static void ask(connection_t *connection, size_t number) {
 /* Returns whether the whole answer is in. */
 static bool hear(connection_t *connection) {
     char answer[REQUEST_SIZE];
-    ssize_t size = recv(connection->fd, answer, REQUEST_SIZE - connection->received, 0);
+    ssize_t size = recv(connection->fd, answer, REQUEST_SIZE - connection->received, MSG_DONTWAIT);
+    if (size < 0 && errno == EAGAIN) return false;
     BENCH_CHECK(size > 0);
     BENCH_CHECK(memcmp(answer, connection->request + connection->received, (size_t)size) == 0);
     connection->received += (size_t)size;
@@ -118,15 +124,22 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < count; i++) open_connection(&connections[i], port, epoll);
     load(epoll, connections, count, latencies, count); /* so that all have been accepted */
 
-    double start_ns = bench_clock_ns(clock);
-    load(epoll, connections, count, latencies, requests);
-    double cpu_ns = (bench_clock_ns(clock) - start_ns) / (double)requests;
+    /* The first request on each connection finds the server asleep and its caches cold. */
+    size_t cold = requests > count ? count : 0;
+    size_t warm = requests - cold;
+    do {
+        double start_ns = bench_clock_ns(clock);
+        load(epoll, connections, count, latencies, requests);
+        double cpu_ns = (bench_clock_ns(clock) - start_ns) / (double)requests;
+        qsort(latencies + cold, warm, sizeof *latencies, ascending);
+        printf("%.1f %.3f %.3f\n", cpu_ns, latencies[cold + warm / 2] / 1000,
+               latencies[cold + warm * 99 / 100] / 1000);
+        BENCH_CHECK(fflush(stdout) == 0);
+    } while (getchar() == '\n');
 
     int status;
     for (size_t i = 0; i < count; i++) close(connections[i].fd);
     BENCH_CHECK(waitpid(server, &status, 0) == server && status == 0);
-    qsort(latencies, requests, sizeof *latencies, ascending);
-    printf("%.1f %.1f %.1f\n", cpu_ns, latencies[requests / 2], latencies[requests * 99 / 100]);
     free(connections);
     free(latencies);
     return 0;

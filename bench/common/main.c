@@ -7,12 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#ifdef __clang__
-#define COMPILER __VERSION__
-#else
-#define COMPILER "GCC " __VERSION__
-#endif
-
 enum { EXIT_USAGE = 2, SMOKE_COUNT = 2500, MAX_COUNT = 1000000000 };
 
 /* The workloads of every family in order, and then NULL. */
@@ -68,8 +62,6 @@ int main(int argc, char **argv) {
     if (argc == 3) return run(argv[1], argv[2]);
     if (argc == 2 && strcmp(argv[1], "--list") == 0) return list();
     if (argc == 2 && strcmp(argv[1], "--smoke") == 0) return smoke();
-    if (argc == 2 && strcmp(argv[1], "--compiler") == 0) return puts(COMPILER) == EOF;
-    fputs("arguments: WORKLOAD COUNT | --echo CONNECTIONS | --list | --smoke | --compiler\n",
-          stderr);
+    fputs("arguments: WORKLOAD COUNT | --echo CONNECTIONS | --list | --smoke\n", stderr);
     return EXIT_USAGE;
 }

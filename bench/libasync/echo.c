@@ -1,72 +1,59 @@
 /* SPDX-License-Identifier: MIT */
-/* The echo server. BENCH_BACKEND names the reactor's back end. */
+/* The echo server, as examples/echo-server.c has it. BENCH_IDLE_LIMIT gives it an idle limit. */
 #include "harness.h"
 #include <stdlib.h>
 
+static size_t clients_left;
+static async_notify_t all_left;
+
 typedef struct {
     ASYNC_CORO_VOID;
-    async_tcp_t conn;
-    async_read_t read;
-    async_write_all_t write;
-    async_close_t close;
+    ASYNC_SERVED;
+    size_t size;
+    async_any_t op;
     char buffer[BENCH_BUFFER_SIZE];
 } echo_t;
 
 ASYNC_FN(echo_t) {
+    async_stream_t *stream = &self->conn.stream;
     ASYNC_BEGIN;
-    for (;;) {
-        AWAIT_TRY(self->read, async_read(&self->conn.stream, self->buffer, sizeof self->buffer));
-        if (self->read.out == 0) break;
-        AWAIT_TRY(self->write, async_write_all(&self->conn.stream, self->buffer, self->read.out));
+    do {
+        AWAIT_INTO(self->size, self->op, async_read(stream, self->buffer, sizeof self->buffer));
+        AWAIT_TRY(self->op, async_write_all(stream, self->buffer, self->size));
+    } while (self->size > 0);
+    ASYNC_FINALLY {
+        BENCH_CHECK(self->error == 0);
+        if (--clients_left == 0) async_notify_one(&all_left);
     }
-    ASYNC_FINALLY { AWAIT(self->close, async_tcp_close(&self->conn)); }
     ASYNC_END;
 }
 
 typedef struct {
-    async_task_t task;
-    echo_t echo;
-} client_t;
-
-typedef struct {
     ASYNC_CORO_VOID;
-    client_t *next, *end;
+    echo_t *slots;
+    size_t count;
+    int64_t idle_ns;
     async_tcp_listener_t listener;
-    async_group_t group;
-    async_tcp_accept_t accept;
-    async_close_t close;
+    async_notify_wait_t stop;
+    async_serve_t serve;
 } server_t;
 
 ASYNC_FN(server_t) {
     ASYNC_BEGIN;
-    for (; self->next < self->end; self->next++) {
-        AWAIT_TRY(self->accept, async_tcp_accept(&self->listener));
-        ASYNC_INIT(self->next->echo, echo_t);
-        self->next->echo.conn = async_tcp_take(&self->accept.out);
-        ASYNC_TRY(async_group_spawn(&self->group, cx->executor, &self->next->task,
-                                    &self->next->echo.future));
-    }
-    AWAIT_TRY(self->group);
-    ASYNC_FINALLY {
-        AWAIT(self->close, async_tcp_listener_close(&self->listener));
-        AWAIT_DROP(self->group);
-    }
+    bench_announce(bench_listen_on_loopback(&self->listener, cx));
+    self->stop = async_notify_wait(&all_left);
+    AWAIT_TRY(self->serve, async_tcp_serve(&self->listener, echo_t, self->slots, self->count,
+                                           .until = &self->stop.future, .idle_ns = self->idle_ns,
+                                           .buffers_at = offsetof(echo_t, buffer)));
     ASYNC_END;
 }
 
 void bench_echo(size_t connections) {
-    static async_runtime_t runtime;
-    async_runtime_options_t options = {.reactor.backend = getenv("BENCH_BACKEND")};
-    client_t *clients = bench_array(connections, sizeof *clients);
+    async_runtime_options_t options = bench_runtime_options();
     server_t server =
-        ASYNC_NEW(server_t, .next = clients, .end = clients + connections, .group = async_group(0));
-    async_address_t address = async_address_loopback(ASYNC_IPV4, 0);
-    BENCH_CHECK(async_runtime_init(&runtime, &options) == 0);
-    BENCH_CHECK(async_tcp_listen(&server.listener, &runtime.reactor, address,
-                                 &(async_socket_options_t){.no_delay = true}) == 0);
-    BENCH_CHECK(async_tcp_listener_address(&server.listener, &address) == 0);
-    bench_announce(address.port);
-    BENCH_CHECK(async_runtime_block_on(&runtime, &server.future) == 0);
-    BENCH_CHECK(async_runtime_close(&runtime, ASYNC_FOREVER) == 0);
-    free(clients);
+        ASYNC_NEW(server_t, .slots = bench_array(connections, sizeof(echo_t)), .count = connections,
+                  .idle_ns = getenv("BENCH_IDLE_LIMIT") ? ASYNC_SECONDS(60) : 0);
+    clients_left = connections;
+    BENCH_CHECK(async_runtime_main(&server.future, &options) == 0);
+    free(server.slots);
 }

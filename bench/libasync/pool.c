@@ -11,8 +11,12 @@ static double on_pool(async_future_t *future) {
     static async_pool_worker_t workers[2];
     static async_pool_t pool;
     const char *chosen = getenv("BENCH_WORKERS");
-    BENCH_CHECK(async_pool_init(&pool, workers, chosen && strcmp(chosen, "1") == 0 ? 1 : 2, NULL) ==
-                0);
+    async_runtime_options_t options = bench_runtime_options();
+    options.workers = workers;
+    options.worker_count = chosen && strcmp(chosen, "1") == 0 ? 1 : 2;
+    if (bench_wants_idle_socket()) return bench_in_runtime(future, &options, bench_wall_ns);
+
+    BENCH_CHECK(async_pool_init(&pool, workers, options.worker_count, NULL) == 0);
     double start_ns = bench_wall_ns();
     BENCH_CHECK(async_pool_block_on(&pool, future) == 0);
     double total_ns = bench_wall_ns() - start_ns;

@@ -71,9 +71,7 @@ ASYNC_FN(together_t) {
 
 static double on_one_thread(async_futures_t futures) {
     together_t together = ASYNC_NEW(together_t, .futures = futures);
-    double start_ns = bench_cpu_ns();
-    bench_block_on(&together.future);
-    return bench_cpu_ns() - start_ns;
+    return bench_block_on(&together.future);
 }
 
 static void *thread_main(void *future) {
@@ -88,6 +86,12 @@ static double on_two_threads(async_futures_t futures) {
     bench_block_on(async_futures_at(&futures, 0));
     BENCH_CHECK(pthread_join(thread, NULL) == 0);
     return bench_wall_ns() - start_ns;
+}
+
+static double cpu_on_two_threads(async_futures_t futures) {
+    double start_ns = bench_cpu_ns();
+    on_two_threads(futures);
+    return bench_cpu_ns() - start_ns;
 }
 
 /* What two threads write is kept on separate cache lines, as separate allocations would be. */
@@ -116,6 +120,7 @@ static double stream(size_t count, double (*run)(async_futures_t)) {
 
 static double run_pingpong(size_t count) { return pingpong(count, on_one_thread); }
 static double run_pingpong_mt(size_t count) { return pingpong(count, on_two_threads); }
+static double run_pingpong_mt_cpu(size_t count) { return pingpong(count, cpu_on_two_threads); }
 static double run_channel(size_t count) { return stream(count, on_one_thread); }
 static double run_channel_mt(size_t count) { return stream(count, on_two_threads); }
 
@@ -160,6 +165,7 @@ const bench_workload_t bench_sync[] = {
     {"channel", run_channel},
     {"channel_mt", run_channel_mt},
     {"pingpong_mt", run_pingpong_mt},
+    {"pingpong_mt_cpu", run_pingpong_mt_cpu},
     {"mutex", run_mutex},
     {"mutex_contended", run_mutex_contended},
     {0},

@@ -226,10 +226,9 @@ ASYNC_FN(awaiter_t) {
 static double run_await(size_t count) {
     awaiter_t awaiter = ASYNC_NEW(awaiter_t, .left = count);
     tally = 0;
-    double start_ns = bench_cpu_ns();
-    bench_block_on(&awaiter.future);
+    double total_ns = bench_block_on(&awaiter.future);
     BENCH_CHECK(tally == count);
-    return (bench_cpu_ns() - start_ns) / (double)count;
+    return total_ns / (double)count;
 }
 
 const bench_workload_t bench_tasks[] = {

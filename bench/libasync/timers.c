@@ -57,31 +57,35 @@ typedef struct {
 } sleeper_t;
 
 /* Each sleep is a task of its own. */
-static double run_timer_fire(size_t count) {
-    static async_host_park_t park;
-    static async_timers_t timers;
-    static async_local_t local;
-    sleeper_t *sleepers = bench_array(count, sizeof *sleepers);
-    uint64_t seed = 0;
-    BENCH_CHECK(async_host_park_init(&park) == 0);
-    async_timers_init(&timers, &park.park);
-    async_timers_batch_clock_reads(&timers);
-    async_local_init(&local, &timers.park);
+typedef struct {
+    ASYNC_CORO_VOID;
+    sleeper_t *sleepers;
+    size_t count, i;
+    uint64_t seed;
+    async_group_t group;
+} waker_t;
 
-    double start_ns = bench_cpu_ns();
-    for (size_t i = 0; i < count; i++) {
-        sleepers[i].sleep = async_sleep((int64_t)bench_short_us(&seed) * 1000);
-        BENCH_CHECK(async_spawn(&local.executor, &sleepers[i].task, &sleepers[i].sleep.future) ==
-                    0);
-        if (i % BENCH_TURN == 0) BENCH_CHECK(async_local_turn(&local, 0) == 0);
+ASYNC_FN(waker_t) {
+    ASYNC_BEGIN;
+    for (; self->i < self->count; self->i++) {
+        self->sleepers[self->i].sleep = async_sleep((int64_t)bench_short_us(&self->seed) * 1000);
+        ASYNC_TRY(async_group_spawn(&self->group, cx->executor, &self->sleepers[self->i].task,
+                                    &self->sleepers[self->i].sleep.future));
+        if (self->i % BENCH_TURN == 0) ASYNC_YIELD;
     }
-    BENCH_CHECK(async_local_run(&local) == 0);
-    double total_ns = bench_cpu_ns() - start_ns;
+    AWAIT_TRY(self->group);
+    ASYNC_FINALLY { AWAIT_DROP(self->group); }
+    ASYNC_END;
+}
 
-    for (size_t i = 0; i < count; i++) BENCH_CHECK(async_succeeded(&sleepers[i].sleep));
-    BENCH_CHECK(async_local_close(&local, ASYNC_FOREVER) == 0);
-    async_host_park_close(&park);
-    free(sleepers);
+/* It waits in epoll, as libuv and libev do. */
+static double run_timer_fire(size_t count) {
+    async_runtime_options_t options = {.reactor.backend = "epoll"};
+    waker_t waker = ASYNC_NEW(waker_t, .sleepers = bench_array(count, sizeof(sleeper_t)),
+                              .count = count, .group = async_group(0));
+    double total_ns = bench_in_runtime(&waker.future, &options, bench_cpu_ns);
+    for (size_t i = 0; i < count; i++) BENCH_CHECK(async_succeeded(&waker.sleepers[i].sleep));
+    free(waker.sleepers);
     return total_ns / (double)count;
 }
 

@@ -1,14 +1,13 @@
 # SPDX-License-Identifier: MIT
-"""The ratios as a chart: a bar from parity on a logarithmic axis, and a tick at each target."""
+"""The ratios as a chart: a bar from parity on a logarithmic axis."""
 
 import math
 from collections.abc import Sequence
 
 from .measure import Result
-from .report import judge, ratio_of
 
-WIDTH, ROW, TOP, PARITY_X, DOUBLING = 760, 22, 44, 330, 56
-COLOURS = {"met": "#1b6ca8", "MISSED": "#d9822b"}
+WIDTH, ROW, TOP, PARITY_X, DOUBLING = 760, 22, 44, 380, 56
+AHEAD, BEHIND = "#1b6ca8", "#d9822b"
 
 
 def x_of(ratio: float) -> int:
@@ -22,11 +21,10 @@ def text(x: int, y: int, words: str, anchor: str = "start") -> str:
 
 
 def svg(results: Sequence[Result]) -> str:
-    """Draws the workloads that have both a target and a peer."""
-    rows = [(r, ratio, r.workload.target) for r in results if (ratio := ratio_of(r))]
-    bars = [(result, ratio, target) for result, ratio, target in rows if target]
+    """Draws the workloads that have a peer."""
+    bars = [(result, ratio) for result in results if (ratio := result.ratio)]
     bottom = TOP + ROW * len(bars)
-    title = "Best peer ÷ libasync: further right is better. Ticks are targets; orange misses them."
+    title = "Best peer ÷ libasync: further right is better. Orange is where libasync loses."
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 28}"'
         ' font-family="sans-serif" font-size="13" fill="#222">',
@@ -37,13 +35,12 @@ def svg(results: Sequence[Result]) -> str:
         shade = "#555" if mark == 1 else "#ddd"
         parts.append(f'<path d="M{x_of(mark)} {TOP - 6}V{bottom}" stroke="{shade}"/>')
         parts.append(text(x_of(mark), bottom + 17, f"{mark:g}×", "middle"))
-    for index, (result, ratio, target) in enumerate(bars):
+    for index, (result, ratio) in enumerate(bars):
         y = TOP + ROW * index
-        colour = COLOURS.get(judge(result, ratio)[1], "#888")
+        colour = AHEAD if ratio >= 1 else BEHIND
         parts += [
             text(12, y + 12, result.workload.label),
             f'<path d="M{PARITY_X} {y + 8}H{x_of(ratio)}" stroke="{colour}" stroke-width="14"/>',
-            f'<path d="M{x_of(target)} {y - 1}v18" stroke="#000" stroke-width="2"/>',
-            text(190, y + 12, f"{ratio:.2f}×", "end"),
+            text(230, y + 12, f"{ratio:.2f}×", "end"),
         ]
     return "\n".join([*parts, "</svg>\n"])

@@ -1,32 +1,35 @@
 # SPDX-License-Identifier: MIT
-"""The runtimes that are compared, and how the program of each is built."""
+"""The runtimes that are compared, each with a way to build its program."""
 
-import re
-import shutil
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
-from .commands import BUILD, ROOT, BenchError, offer_packages, output_of, say
-from .workloads import Workload
+from .builds import C_TOOLS, Built, build_libasync, build_native, build_tokio
+from .commands import BenchError, offer_packages, output_of, say
 
 OURS = "libasync"
-CLIENT = BUILD / "static/bench/bench-client"
 
 
 @dataclass(frozen=True)
 class Runtime:
-    """One side of the comparison."""
+    """A column of the results."""
 
     name: str
     packages: tuple[str, ...]
-    build: Callable[[], tuple[Path, str]]
-    """Returns the program, and the versions that went into it."""
+    build: Callable[[], Built]
     is_peer: bool = True
-    variables: dict[str, str] = field(default_factory=dict)
-    suits: Callable[[Workload], bool] = lambda workload: True
-    """Whether a variant of ours has anything to show on that workload."""
+    """Whether it counts for the ratio."""
+    variables: tuple[str, ...] = ()
+    """NAME=value, for its environment."""
+    remark: str = ""
+    """What the variables do."""
+
+    @property
+    def is_variant(self) -> bool:
+        """Whether it is libasync in another build or setting."""
+        return self.name.startswith(f"{OURS}-")
 
 
 @dataclass(frozen=True)
@@ -35,118 +38,76 @@ class Program:
 
     runtime: Runtime
     path: Path
-    versions: str
-    workloads: frozenset[str]
+    description: str
+    """Its version, and how it was built."""
 
-    def offers(self, workload: Workload) -> bool:
-        """Every program is an echo server; the other workloads it lists."""
-        known = workload.connections > 0 or workload.name in self.workloads
-        return known and self.runtime.suits(workload)
-
-
-@cache
-def build_libasync(linkage: str) -> tuple[Path, str]:
-    """Builds our side as a release with LTO, against "static" or "shared" libraries."""
-    folder = BUILD / linkage
-    if not (folder / "build.ninja").exists():
-        options = ["-Dbuildtype=release", "-Db_lto=true", f"-Ddefault_library={linkage}"]
-        parts = ["-Dbenchmarks=enabled", "-Dtests=disabled", "-Dexamples=disabled"]
-        output_of("meson", "setup", *options, *parts, folder, ROOT)
-    output_of("meson", "compile", "-C", folder, "bench-libasync", "bench-client")
-    program = folder / "bench/bench-libasync"
-    return program, f"{linkage}, {output_of(program, '--compiler').strip()}"
+    def command(self, *arguments: str | int | Path, under: tuple[str, ...] = ()) -> list[str]:
+        """Runs it with its variables, and `under` a tool. All of that keeps one process id."""
+        return ["env", *self.runtime.variables, *under, str(self.path), *map(str, arguments)]
 
 
-def build_tokio() -> tuple[Path, str]:
-    """Builds offline from Debian's crates, in a copy, since cargo writes beside the manifest."""
-    folder = BUILD / "tokio"
-    crates = Path("/usr/share/cargo/registry")
-    if not any(crates.glob("tokio-1.*")):
-        raise BenchError(f"there is no tokio in {crates}")
-    shutil.copytree(ROOT / "bench/tokio", folder, dirs_exist_ok=True)
-    (folder / "Cargo.lock").unlink(missing_ok=True)
-    output_of(
-        *("cargo", "build", "--release", "--offline"),
-        *("--manifest-path", folder / "Cargo.toml", "--target-dir", folder / "target"),
-        *("--config", 'source.crates-io.replace-with="debian"'),
-        *("--config", f'source.debian.directory="{crates}"'),
-    )
-    lock = (folder / "Cargo.lock").read_text(encoding="utf-8")
-    version = re.findall(r'name = "tokio"\nversion = "(.*)"', lock)[0]
-    rustc = output_of("rustc", "--version").split()[1]
-    return folder / "target/release/bench-tokio", f"{version}, rustc {rustc}"
+def libasync(target: str = "bench-libasync") -> Runtime:
+    """A target of bench/meson.build, on the libraries as users get them."""
+    return Runtime(OURS, C_TOOLS, partial(build_libasync, "shared", target), is_peer=False)
 
 
-def build_native(name: str, package: str, library: str) -> tuple[Path, str]:
-    """Builds a C or C++ peer from the folder of its name, as a release with LTO."""
-    folder = BUILD / name
-    folder.mkdir(parents=True, exist_ok=True)
-    objects = []
-    for source in (*ROOT.glob("bench/common/*.c"), *ROOT.glob(f"bench/{name}/*.c*")):
-        objects.append(folder / f"{source.parent.name}-{source.stem}.o")
-        language = "-std=c11" if source.suffix == ".c" else "-std=c++20"
-        output_of("gcc", language, *RELEASE, "-D_GNU_SOURCE", "-c", source, "-o", objects[-1])
-    program = folder / f"bench-{name}"
-    output_of("g++", *RELEASE, *objects, library, "-o", program)
-    version = output_of("dpkg-query", "--show", "--showformat=${source:Upstream-Version}", package)
-    return program, f"{version}, {output_of(program, '--compiler').strip()}"
+def static(target: str = "bench-libasync") -> Runtime:
+    """The same target, linked statically with LTO."""
+    build = partial(build_libasync, "static", target)
+    return Runtime(f"{OURS}-static", C_TOOLS, build, is_peer=False)
 
 
-def native_peer(name: str, package: str, library: str) -> Runtime:
-    """A peer from a Debian package, linked statically as our side is."""
-    return Runtime(name, ("g++", package), partial(build_native, name, package, library))
+def variant(base: Runtime, name: str, variable: str, remark: str) -> Runtime:
+    """The same program with a variable set."""
+    variables = (*base.variables, variable)
+    return replace(base, name=f"{OURS}-{name}", variables=variables, remark=remark)
 
 
-RELEASE = ("-O3", "-DNDEBUG", "-flto", "-pthread")
-C_TOOLS = ("gcc", "libc6-dev", "meson", "ninja-build", "pkg-config", "liburing-dev")
-
-STATIC = Runtime(OURS, C_TOOLS, partial(build_libasync, "static"), is_peer=False)
-
-
-def on_backend(name: str) -> Runtime:
-    """Our echo server on another back end. Callgrind cannot follow io_uring."""
-    return replace(
-        STATIC,
-        name=f"{OURS}-{name}",
-        variables={"BENCH_BACKEND": name},
-        suits=lambda w: 0 < w.connections <= 1_000 and w.unit != "instructions",
-    )
+def on_backend(base: Runtime, name: str) -> Runtime:
+    """For a program that reads BENCH_BACKEND."""
+    return variant(base, name, f"BENCH_BACKEND={name}", f"on the {name} back end")
 
 
-RUNTIMES = (
-    STATIC,
-    replace(STATIC, name=f"{OURS}-shared", build=partial(build_libasync, "shared")),
-    replace(
-        STATIC,
-        name=f"{OURS}-threaded",
-        variables={"BENCH_IDLE_THREAD": "1"},
-        suits=lambda w: not re.search("^pool_|_mt$|_bytes$|^echo_(p|sys)", w.name),
-    ),
-    on_backend("io_uring"),
-    on_backend("poll"),
+def native_peer(name: str, package: str, library: str, *sources: str, program: str = "") -> Runtime:
+    """A C or C++ peer. `sources` are patterns in bench/; a second program needs its own name."""
+    patterns = sources or ("common/*.c", f"{name}/*.c*")
+    build = partial(build_native, program or f"bench-{name}", package, library, patterns)
+    return Runtime(name, ("g++", package), build)
+
+
+SHARED = libasync()
+STATIC = static()
+THREADED = variant(SHARED, "threaded", "BENCH_IDLE_THREAD=1", "with a second, idle thread")
+SOCKET = variant(SHARED, "socket", "BENCH_IDLE_SOCKET=1", "in a runtime that has an idle socket")
+PEERS = (
     Runtime("tokio", ("cargo", "librust-tokio-dev", "librust-libc-dev"), build_tokio),
     native_peer("asio", "libasio-dev", "-lm"),
     native_peer("libuv", "libuv1-dev", "-l:libuv_a.a"),
     native_peer("libev", "libev-dev", "-l:libev.a"),
 )
-PEERS = tuple(runtime.name for runtime in RUNTIMES if runtime.is_peer)
 
 
-def build_programs() -> list[Program]:
-    """Builds every runtime's program. Another that cannot be built is reported and left out."""
-    programs = []
-    for runtime in RUNTIMES:
-        say(f"building {runtime.name}")
-        offer_packages(*runtime.packages)
-        try:
-            path, versions = runtime.build()
-            workloads = frozenset(output_of(path, "--list").split())
-            if "BENCH_BACKEND" in runtime.variables:  # the kernel may refuse it
-                output_of(CLIENT, "1", "1", path, "--echo", "1", variables=runtime.variables)
-        except BenchError as error:
-            if runtime.name == OURS:
-                raise
-            say(f"leaving out {runtime.name} (it needs {', '.join(runtime.packages)}): {error}")
-        else:
-            programs.append(Program(runtime, path, versions, workloads))
-    return programs
+@cache
+def program_of(runtime: Runtime) -> Program | None:
+    """Builds it. Any but libasync that cannot be built is reported and left out."""
+    offer_packages(*runtime.packages)
+    try:
+        path, description = runtime.build()
+    except BenchError as error:
+        if runtime.name == OURS:
+            raise
+        say(f"leaving out {runtime.name} (it needs {', '.join(runtime.packages)}): {error}")
+        return None
+    return Program(runtime, path, f"as {OURS}, {runtime.remark}" if runtime.remark else description)
+
+
+def tool(target: str) -> Path:
+    """Builds a target of bench/meson.build that is not measured, such as a load generator."""
+    offer_packages(*C_TOOLS)
+    return build_libasync("shared", target)[0]
+
+
+@cache
+def workloads_of(path: Path) -> frozenset[str]:
+    """What a runtime's program lists."""
+    return frozenset(output_of(path, "--list").split())

@@ -5,6 +5,7 @@ use crate::harness::Workload;
 use std::future::Future;
 use std::time::Instant;
 use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
 
 pub const WORKLOADS: &[Workload] = &[
     ("pool_spawn", spawn),
@@ -75,21 +76,27 @@ fn yields(count: u64) -> f64 {
     per_job(yielder, 1, YIELDERS) / turns as f64
 }
 
+/// Each link returns the handle of the next, so that all are joined, as libasync's are.
 fn chain(count: u64) -> f64 {
-    fn spawn_link(index: u64, end: oneshot::Sender<u64>) {
-        tokio::spawn(async move {
-            match index + 1 {
-                BATCH => end.send(BATCH).unwrap(),
-                next => spawn_link(next, end),
+    struct Link(JoinHandle<Option<Link>>);
+    fn spawn_link(index: u64, end: oneshot::Sender<u64>) -> Link {
+        Link(tokio::spawn(async move {
+            if index + 1 < BATCH {
+                return Some(spawn_link(index + 1, end));
             }
-        });
+            end.send(BATCH).unwrap();
+            None
+        }))
     }
     let chains = batches_for(count, BATCH);
     let total = on_pool(async move {
         for _ in 0..chains {
             let (end, length) = oneshot::channel();
-            spawn_link(0, end);
+            let mut next = Some(spawn_link(0, end));
             assert_eq!(length.await, Ok(BATCH));
+            while let Some(Link(handle)) = next {
+                next = handle.await.unwrap();
+            }
         }
     });
     total / (chains * BATCH) as f64

@@ -13,6 +13,7 @@ pub const WORKLOADS: &[Workload] = &[
     ("channel", |count| stream(count, false)),
     ("channel_mt", |count| stream(count, true)),
     ("pingpong_mt", |count| pingpong(count, true)),
+    ("pingpong_mt_cpu", pingpong_cpu),
     ("mutex", |count| lock_by(1, count)),
     ("mutex_contended", |count| lock_by(100, count)),
 ];
@@ -56,6 +57,12 @@ fn pingpong(count: u64, two_threads: bool) -> f64 {
     let (there, back) = (channel(1), channel(1));
     let (ping, pong) = (ping(there.0, back.1, count), pong(back.0, there.1));
     both(ping, pong, two_threads) / count as f64
+}
+
+fn pingpong_cpu(count: u64) -> f64 {
+    let start = cpu_ns();
+    pingpong(count, true);
+    (cpu_ns() - start) / count as f64
 }
 
 fn stream(count: u64, two_threads: bool) -> f64 {

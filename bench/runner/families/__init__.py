@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: MIT
+"""The workloads. Each family is a module with WORKLOADS, and SCALING if it has other sizes."""
+
+from . import echo, operations
+
+WORKLOADS = (
+    *operations.WORKLOADS,
+    *echo.WORKLOADS,
+)
+
+SCALING = (
+    *operations.SCALING,
+    *echo.SCALING,
+)
