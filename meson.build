@@ -25,6 +25,10 @@ if host_machine.system() == 'windows'
   system_args = ['-D_WIN32_WINNT=0x0A00', '-DWIN32_LEAN_AND_MEAN'] # which halves the time to compile
 endif
 
+# A call within a library is direct, and one into another takes no jump through the PLT.
+elf_args = elf ? cc.get_supported_arguments('-fno-plt') : []
+elf_link_args = elf ? cc.get_supported_link_arguments('-Wl,-Bsymbolic-functions') : []
+
 fs = import('fs')
 assertion_args = get_option('assertions') ? ['-DASYNC__ASSERTIONS'] : []
 
@@ -89,12 +93,12 @@ foreach name, folder : layer_folders
   lib = library('async-' + name, sources,
     include_directories: include,
     dependencies: needs + layer.get('dependencies', []),
-    c_args: ['-DASYNC__BUILDING'] + assertion_args + layer.get('c_args', [])
+    c_args: ['-DASYNC__BUILDING'] + assertion_args + elf_args + layer.get('c_args', [])
       + (hosted ? system_args : ['-ffreestanding', '-ffunction-sections', '-fdata-sections']),
     gnu_symbol_visibility: 'hidden',
     version: meson.project_version(),
     soversion: meson.project_version().split('.')[0],
-    link_args: (elf ? [script_arg] : []) + layer.get('link_args', []),
+    link_args: (elf ? [script_arg] : []) + elf_link_args + layer.get('link_args', []),
     link_depends: version_script,
     install: true,
     # A program's own run path does not reach the layers that it needs only through others.

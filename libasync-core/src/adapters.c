@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#define ASYNC__ADAPTERS_HOME ASYNC__HERE
 #include <libasync/adapters.h>
 
 /* async_future_poll() or async_future_drop(), for wrappers that treat both alike. */
@@ -36,9 +37,7 @@ static async_poll_t yield_poll(async_yield_t *self, async_context_t *cx) {
     return ASYNC_PENDING;
 }
 
-ASYNC_LEAF(async_yield_t, yield_poll, async_no_drop);
-
-async_yield_t async_yield(void) { return ASYNC_NEW(async_yield_t); }
+ASYNC__EXPORTED_LEAF(async_yield_t, yield_poll, async_no_drop);
 
 static async_poll_t poll_fn_poll(async_poll_fn_t *self, async_context_t *cx) {
     int error = self->poll_(self->data_, cx);

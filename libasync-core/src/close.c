@@ -52,7 +52,7 @@ static async_poll_t all_drop(async__close_all_t *self, async_context_t *cx) {
     return all_poll(self, cx);
 }
 
-ASYNC__OPS(async__close_all_t, all_poll, all_drop, .inside_ = ASYNC__INSIDE_HERE,
+ASYNC__OPS(static, async__close_all_t, all_poll, all_drop, .inside_ = ASYNC__INSIDE_HERE,
            .inside_at_ = offsetof(async__close_all_t, current));
 
 async__close_all_t async__close_all(const async__closing_t *things, bool dropped) {

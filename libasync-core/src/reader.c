@@ -5,6 +5,7 @@
  * many buffered positions do not start with `searched_for_`, the last delimiter. So a read-until
  * that is dropped and made again does not search them again.
  */
+#define ASYNC__READ_HOME ASYNC__HERE
 #include <libasync/internal/port.h>
 #include <libasync/read.h>
 
@@ -202,11 +203,7 @@ static async_poll_t until_drop(async_read_until_t *self, async_context_t *cx) {
     return until_end(self, self->read_.error ? self->read_.error : ASYNC_ECANCELED);
 }
 
-ASYNC_LEAF(async_read_until_t, until_poll, until_drop);
-
-async_read_until_t async_read_until(async_reader_t *reader, const char *delimiter) {
-    return ASYNC_NEW(async_read_until_t, .reader_ = reader, .delimiter_ = delimiter);
-}
+ASYNC__EXPORTED_LEAF(async_read_until_t, until_poll, until_drop);
 
 static async_poll_t fill_end(async_reader_fill_t *self) {
     self->out = self->until_.out;
@@ -221,8 +218,4 @@ static async_poll_t fill_drop(async_reader_fill_t *self, async_context_t *cx) {
     return until_drop(&self->until_, cx) == ASYNC_READY ? fill_end(self) : ASYNC_PENDING;
 }
 
-ASYNC_LEAF(async_reader_fill_t, fill_poll, fill_drop);
-
-async_reader_fill_t async_reader_fill(async_reader_t *reader) {
-    return ASYNC_NEW(async_reader_fill_t, .until_ = async_read_until(reader, NULL));
-}
+ASYNC__EXPORTED_LEAF(async_reader_fill_t, fill_poll, fill_drop);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The basic futures over any stream. An unpolled one is dropped without touching the stream. */
+#define ASYNC__STREAM_HOME ASYNC__HERE
 #include <libasync/internal/traffic.h>
 #include <libasync/stream.h>
 
@@ -33,11 +34,7 @@ static async_poll_t read_drop(async_read_t *self, async_context_t *cx) {
     return counted(self->stream->ops->drop_read(self, cx), &self->out, cx);
 }
 
-ASYNC_LEAF(async_read_t, read_poll, read_drop);
-
-async_read_t async_read(async_stream_t *stream, void *buffer, size_t size) {
-    return ASYNC_NEW(async_read_t, .out = 0, .stream = stream, .buffer = buffer, .size = size);
-}
+ASYNC__EXPORTED_LEAF(async_read_t, read_poll, read_drop);
 
 static ASYNC__IF_WATCHED async_poll_t write_watched(async_write_t *self, async_context_t *cx) {
     return counted(self->stream->ops->write(self, cx), &self->out, cx);
@@ -58,12 +55,7 @@ static async_poll_t write_drop(async_write_t *self, async_context_t *cx) {
     return counted(self->stream->ops->drop_write(self, cx), &self->out, cx);
 }
 
-ASYNC_LEAF(async_write_t, write_poll, write_drop);
-
-async_write_t async_write(async_stream_t *stream, const void *data, size_t size) {
-    return ASYNC_NEW(async_write_t, .out = 0, .stream = stream, .first = {data, size}, .rest = NULL,
-                     .rest_count = 0);
-}
+ASYNC__EXPORTED_LEAF(async_write_t, write_poll, write_drop);
 
 async_write_t async_write_vectored(async_stream_t *stream, const async_slice_t *slices,
                                    size_t count) {
@@ -101,11 +93,7 @@ static async_poll_t write_all_drop(async_write_all_t *self, async_context_t *cx)
     return ASYNC_READY;
 }
 
-ASYNC_LEAF(async_write_all_t, write_all_poll, write_all_drop);
-
-async_write_all_t async_write_all(async_stream_t *stream, const void *data, size_t size) {
-    return ASYNC_NEW(async_write_all_t, .out = 0, .write_ = async_write(stream, data, size));
-}
+ASYNC__EXPORTED_LEAF(async_write_all_t, write_all_poll, write_all_drop);
 
 static async_poll_t flush_poll(async_flush_t *self, async_context_t *cx) {
     if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);

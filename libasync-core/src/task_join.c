@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The three ends of a task's handle: take, join and detach. */
+#define ASYNC__TASK_HOME ASYNC__HERE
 #include "task.h"
 
 /* Under the lock: why the handle cannot be taken now, or 0. */
@@ -108,15 +109,4 @@ static async_poll_t task_join_drop(async_task_join_t *self, async_context_t *cx)
     return ASYNC_READY;
 }
 
-ASYNC_WRAPPER(async_task_join_t, task_join_poll, task_join_drop, task_);
-
-async_task_join_t async__task_join_into(async_task_t *task, const void *from, void *to,
-                                        size_t size) {
-    /* With every member named, GCC stores straight to the slot, not through a zeroed copy. */
-    return ASYNC_NEW(async_task_join_t, .task_ = task, .waker_ = async_waker_noop(), .from_ = from,
-                     .to_ = to, .size_ = size);
-}
-
-async_task_join_t async_task_join(async_task_t *task) {
-    return async__task_join_into(task, NULL, NULL, 0);
-}
+ASYNC__EXPORTED_WRAPPER(async_task_join_t, task_join_poll, task_join_drop, task_);

@@ -8,6 +8,7 @@
  * Closing wakes all senders, and `owed_slots` means nothing afterwards. Receivers are told only
  * when the ring is empty too, since an item that is owed may yet be handed on to them.
  */
+#define ASYNC__CHANNEL_HOME ASYNC__HERE
 #include "item.h"
 #include <libasync/channel.h>
 #include <libasync/internal/wake.h>
@@ -246,16 +247,7 @@ static async_poll_t send_drop(async_channel_send_t *self, async_context_t *cx) {
     return ASYNC_READY;
 }
 
-ASYNC_LEAF(async_channel_send_t, send_poll, send_drop);
-
-async_channel_send_t async__channel_send(async__channel_t *channel, const void *item, size_t size) {
-    async_channel_send_t send;
-    ASYNC__START(send, async_channel_send_t);
-    send.channel_ = channel;
-    send.item_ = item;
-    send.size_ = size;
-    return send;
-}
+ASYNC__EXPORTED_LEAF(async_channel_send_t, send_poll, send_drop);
 
 static ASYNC__NOINLINE async_poll_t receive_in_general(async_channel_receive_t *self,
                                                        async_context_t *cx) {
@@ -314,16 +306,4 @@ static async_poll_t receive_drop(async_channel_receive_t *self, async_context_t 
     return ASYNC_READY;
 }
 
-ASYNC_LEAF(async_channel_receive_t, receive_poll, receive_drop);
-
-async_channel_receive_t async__channel_receive(async__channel_t *channel, void *items, size_t size,
-                                               size_t most) {
-    async_channel_receive_t receive;
-    ASYNC__START(receive, async_channel_receive_t);
-    receive.out = 0;
-    receive.channel_ = channel;
-    receive.items_ = items;
-    receive.size_ = size;
-    receive.most_ = most;
-    return receive;
-}
+ASYNC__EXPORTED_LEAF(async_channel_receive_t, receive_poll, receive_drop);

@@ -8,6 +8,7 @@
  * With waiters the state is CONTENDED, and the mutex goes from one holder to the next without ever
  * being FREE. Only 2 frees it, outside `lock_`: it is the holder's last touch of the memory.
  */
+#define ASYNC__MUTEX_HOME ASYNC__HERE
 #include <libasync/internal/wake.h>
 #include <libasync/mutex.h>
 
@@ -103,12 +104,4 @@ static async_poll_t lock_drop(async_mutex_lock_t *self, async_context_t *cx) {
     return ASYNC_READY;
 }
 
-ASYNC_LEAF(async_mutex_lock_t, lock_poll, lock_drop);
-
-async_mutex_lock_t async_mutex_lock(async_mutex_t *mutex) {
-    async_mutex_lock_t lock;
-    ASYNC__START(lock, async_mutex_lock_t);
-    lock.out.mutex_ = NULL;
-    lock.mutex_ = mutex;
-    return lock;
-}
+ASYNC__EXPORTED_LEAF(async_mutex_lock_t, lock_poll, lock_drop);

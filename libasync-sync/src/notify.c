@@ -2,6 +2,7 @@
 /* Notifications. The permit of an async_notify_one() is in the notify, or in the future that it
  * chose, until a poll uses it up or a drop offers it again. The notify's lock guards both places.
  */
+#define ASYNC__NOTIFY_HOME ASYNC__HERE
 #include <libasync/internal/wake.h>
 #include <libasync/notify.h>
 
@@ -71,8 +72,4 @@ static async_poll_t wait_drop(async_notify_wait_t *self, async_context_t *cx) {
     return ASYNC_READY;
 }
 
-ASYNC_LEAF(async_notify_wait_t, wait_poll, wait_drop);
-
-async_notify_wait_t async_notify_wait(async_notify_t *notify) {
-    return ASYNC_NEW(async_notify_wait_t, .notify_ = notify);
-}
+ASYNC__EXPORTED_LEAF(async_notify_wait_t, wait_poll, wait_drop);

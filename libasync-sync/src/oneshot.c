@@ -6,6 +6,7 @@
  *
  * `awaited` is set from a receive's first Pending poll until it is Ready or dropped.
  */
+#define ASYNC__ONESHOT_HOME ASYNC__HERE
 #include "item.h"
 #include <libasync/internal/wake.h>
 #include <libasync/oneshot.h>
@@ -83,8 +84,4 @@ static async_poll_t receive_drop(async_oneshot_receive_t *self, async_context_t 
     return ASYNC_READY;
 }
 
-ASYNC_LEAF(async_oneshot_receive_t, receive_poll, receive_drop);
-
-async_oneshot_receive_t async__oneshot_receive(void *typed, void *value, size_t size) {
-    return ASYNC_NEW(async_oneshot_receive_t, .oneshot_ = typed, .value_ = value, .size_ = size);
-}
+ASYNC__EXPORTED_LEAF(async_oneshot_receive_t, receive_poll, receive_drop);

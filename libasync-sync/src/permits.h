@@ -90,10 +90,4 @@ static inline async_poll_t permits_drop(const async_future_t *future,
     return ASYNC_READY;
 }
 
-/* Names every member, so that a constructor builds its future in place. */
-#define PERMITS_REQUEST(semaphore, count)                                     \
-    {                                                                         \
-        (semaphore), (count), { {NULL, NULL}, {NULL, 0}, ASYNC__WAITER_IDLE } \
-    }
-
 #endif

@@ -47,7 +47,7 @@ ASYNC_LEAF(async_rwlock_read_t, read_poll, read_drop);
 
 async_rwlock_read_t async_rwlock_read(async_rwlock_t *rwlock) {
     return ASYNC_NEW(async_rwlock_read_t, .out = {NULL, 0},
-                     .request_ = PERMITS_REQUEST(&rwlock->shares_, 1));
+                     .request_ = {&rwlock->shares_, 1, ASYNC__WAITER_INIT});
 }
 
 static async_poll_t write_poll(async_rwlock_write_t *self, async_context_t *cx) {
@@ -63,5 +63,5 @@ ASYNC_LEAF(async_rwlock_write_t, write_poll, write_drop);
 
 async_rwlock_write_t async_rwlock_write(async_rwlock_t *rwlock) {
     return ASYNC_NEW(async_rwlock_write_t, .out = {NULL, 0},
-                     .request_ = PERMITS_REQUEST(&rwlock->shares_, ALL));
+                     .request_ = {&rwlock->shares_, ALL, ASYNC__WAITER_INIT});
 }

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: MIT */
+#define ASYNC__SEMAPHORE_HOME ASYNC__HERE
 #include "permits.h"
 
 /* What a zeroed semaphore holds. */
@@ -32,8 +33,4 @@ static async_poll_t acquire_drop(async_semaphore_acquire_t *self, async_context_
     return permits_drop(&self->future, &self->request_, BASE);
 }
 
-ASYNC_LEAF(async_semaphore_acquire_t, acquire_poll, acquire_drop);
-
-async_semaphore_acquire_t async_semaphore_acquire(async_semaphore_t *semaphore, size_t count) {
-    return ASYNC_NEW(async_semaphore_acquire_t, .request_ = PERMITS_REQUEST(semaphore, count));
-}
+ASYNC__EXPORTED_LEAF(async_semaphore_acquire_t, acquire_poll, acquire_drop);

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: MIT */
+#define ASYNC__SLEEP_HOME ASYNC__HERE
 #include "sleep.h"
 #include "timers.h"
 
 /* `step` is a time_kind_t until the first poll, for the time that is kept in the timer's deadline.
  * From then on, the timer is touched only through its queue. */
 enum { SLEEP_STARTED = TIME_DEADLINE + 1 };
+_Static_assert(TIME_DURATION == 0 && TIME_DEADLINE == ASYNC__SLEEP_UNTIL,
+               "as the constructors say");
 
 static bool is_started(const async_sleep_t *self) { return self->future.step == SLEEP_STARTED; }
 
@@ -35,25 +38,13 @@ static async_poll_t sleep_drop(async_sleep_t *self, async_context_t *cx) {
     return ASYNC_READY;
 }
 
-ASYNC_LEAF(async_sleep_t, sleep_poll, sleep_drop);
-
-static async_sleep_t sleep_new(time_kind_t kind, int64_t time_ns) {
-    async_sleep_t sleep = ASYNC_NEW(async_sleep_t, .timer_.deadline_ns = time_ns);
-    sleep.future.step = kind;
-    return sleep;
-}
-
-async_sleep_t async_sleep(int64_t duration_ns) { return sleep_new(TIME_DURATION, duration_ns); }
-
-async_sleep_t async_sleep_until(int64_t deadline_ns) {
-    return sleep_new(TIME_DEADLINE, deadline_ns);
-}
+ASYNC__EXPORTED_LEAF(async_sleep_t, sleep_poll, sleep_drop);
 
 static void reset(async_sleep_t *sleep, time_kind_t kind, int64_t time_ns) {
     if (is_started(sleep))
         async__timers_move(sleep->timers_, &sleep->timer_, kind, time_ns);
     else
-        *sleep = sleep_new(kind, time_ns);
+        *sleep = kind == TIME_DURATION ? async_sleep(time_ns) : async_sleep_until(time_ns);
 }
 
 void async_sleep_reset(async_sleep_t *sleep, int64_t duration_ns) {

@@ -35,7 +35,7 @@ def promised_names(include: Path, declarations: str) -> set[str]:
     name = r"\s[^;]*?\b(async_\w+)[(;]"
     text = "".join((include / header).read_text("utf-8") for header in headers_in(include))
     here = re.findall(rf'visibility\("default"\)\)\){name}', declarations)
-    return set(re.findall(rf"(?m)^ASYNC__API{name}", text)).intersection(here)
+    return set(re.findall(rf"(?m)^ASYNC__(?:API|EXPORTED){name}", text)).intersection(here)
 
 
 def problems_in(library: Path, declared: set[str], promised: set[str]) -> Iterator[str]:

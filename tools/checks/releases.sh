@@ -27,7 +27,8 @@ run_programs() {
 
     # The tests of kqueue link the release's own objects, and so would show nothing.
     rm -rf "$3"
-    quietly meson setup "$3" "$2" -Dbuildtype=plain -Ddefault_library=shared -Dtests=enabled -Dkqueue=disabled
+    quietly meson setup "$3" "$2" -Dbuildtype=plain -Ddefault_library=shared -Dtests=enabled -Dkqueue=disabled \
+        -Dc_args=-DASYNC__INLINE_FORM=1 # so that they hold their release's constructors
     quietly ninja -C "$3"
     if find "$3/tests" "$3/examples" -type f -executable -exec nm -ADu {} + | grep LIBASYNC_PRIVATE; then
         die "these use private symbols: list them in abi/exempt-$1.txt"

@@ -127,6 +127,15 @@ typedef struct async_bind_t {
 ASYNC__API ASYNC__MUST_USE async_bind_t async_bind(const void *key, void *value,
                                                    async_future_t *child);
 
+/** @cond PRIVATE */
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_yield_t;
+
+#if ASYNC__INLINE_FORM || defined(ASYNC__ADAPTERS_HOME)
+ASYNC__CONSTRUCTOR(ASYNC__ADAPTERS_HOME)
+async_yield_t async_yield(void) { return ASYNC_NEW(async_yield_t); }
+#endif
+/** @endcond */
+
 ASYNC__END_DECLS
 
 #endif

@@ -50,10 +50,14 @@ ASYNC__API ASYNC__NORETURN void async__any_in_use(void);
 /* The future is made before the slot is looked at, so one that fills the same slot is caught. The
  * barrier keeps the accesses to one occupant, whose type is another, from passing those to the
  * next. */
-static ASYNC__INLINE void async__any_store(async_any_t *slot, const void *future, size_t size) {
+static ASYNC__INLINE void *async__any_admit(async_any_t *slot, void *future) {
     if (slot->future.ops && !async_future_is_done(&slot->future)) async__any_in_use();
     __asm__("" : "+m"(*slot));
-    __builtin_memcpy(slot, future, size);
+    return future;
+}
+
+static ASYNC__INLINE void async__any_store(async_any_t *slot, void *future, size_t size) {
+    __builtin_memcpy(slot, async__any_admit(slot, future), size);
 }
 
 #define ASYNC__IF_ANY(slot, yes, no) _Generic(&(slot), async_any_t * : yes, default : no)
@@ -78,12 +82,26 @@ static ASYNC__INLINE void async__any_store(async_any_t *slot, const void *future
 #ifdef __cplusplus
 #define ASYNC__STORE(slot, ...) ((void)((slot) = (__VA_ARGS__)))
 #else
+/* GCC stores each member straight into the slot only for an assignment. Clang does so for a copy.
+ */
+#if ASYNC__INLINE_FORM && !defined(__clang__)
+/* clang-format off */
+#define ASYNC__STORE_ANY(slot, ...)                                                              \
+    (void)((void)ASYNC__CHECKED_SIZE(slot, __VA_ARGS__),                                         \
+           ((struct __attribute__((may_alias)) { __typeof__(__VA_ARGS__) held; } *)              \
+                (void *)&(slot))->held =                                                         \
+               *(__typeof__(__VA_ARGS__) *)async__any_admit(                                     \
+                   (async_any_t *)(void *)&(slot), (__typeof__(__VA_ARGS__)[1]){(__VA_ARGS__)}))
+/* clang-format on */
+#else
+#define ASYNC__STORE_ANY(slot, ...)                                                               \
+    async__any_store((async_any_t *)(void *)&(slot), (__typeof__(__VA_ARGS__)[1]){(__VA_ARGS__)}, \
+                     ASYNC__CHECKED_SIZE(slot, __VA_ARGS__))
+#endif
+
 /* Both branches are compiled, and one is evaluated. */
-#define ASYNC__STORE(slot, ...)                                                 \
-    ASYNC__IF_ANY(slot,                                                         \
-                  async__any_store((async_any_t *)(void *)&(slot),              \
-                                   (__typeof__(__VA_ARGS__)[1]){(__VA_ARGS__)}, \
-                                   ASYNC__CHECKED_SIZE(slot, __VA_ARGS__)),     \
+#define ASYNC__STORE(slot, ...)                              \
+    ASYNC__IF_ANY(slot, ASYNC__STORE_ANY(slot, __VA_ARGS__), \
                   (void)(ASYNC__VIEW(slot, __VA_ARGS__) = (__VA_ARGS__)))
 #endif
 /** @endcond */

@@ -33,11 +33,19 @@
 #endif
 
 #if defined(_WIN32) && defined(ASYNC__BUILDING)
-#define ASYNC__API __declspec(dllexport)
+#define ASYNC__EXPORTED __declspec(dllexport)
 #elif defined(__GNUC__) && !defined(_WIN32)
-#define ASYNC__API __attribute__((visibility("default")))
+#define ASYNC__EXPORTED __attribute__((visibility("default")))
 #else
-#define ASYNC__API
+#define ASYNC__EXPORTED
+#endif
+
+/* An exported function. Where GCC can, a call of it skips the jump through the PLT. */
+#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__) && defined(__linux__) && \
+    defined(__x86_64__) && !defined(__OPTIMIZE_SIZE__)
+#define ASYNC__API __attribute__((noplt)) ASYNC__EXPORTED
+#else
+#define ASYNC__API ASYNC__EXPORTED
 #endif
 
 #if defined(__GNUC__)
@@ -63,6 +71,17 @@
 #define ASYNC__INLINE __attribute__((always_inline)) inline
 #else
 #define ASYNC__INLINE inline
+#endif
+
+/* 1 where the hot futures' constructors are inline: see ASYNC__CONSTRUCTOR. The project's checks
+ * define it, to get that form from an unoptimised build. */
+#ifndef ASYNC__INLINE_FORM
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__) && ASYNC_HOSTED && \
+    !defined(_WIN32) && !defined(__CYGWIN__) && !defined(__cplusplus)
+#define ASYNC__INLINE_FORM 1
+#else
+#define ASYNC__INLINE_FORM 0
+#endif
 #endif
 
 /* An object, as passed to a function of its own table. GCC 16 guesses that function from others in

@@ -123,10 +123,10 @@ async__dispatch:                                                    \
     } while (0)
 
 /** Lets the other tasks run before going on. */
-#define ASYNC_YIELD                         \
-    do {                                    \
-        async_waker_wake_by_ref(cx->waker); \
-        ASYNC__SUSPEND(0);                  \
+#define ASYNC_YIELD           \
+    do {                      \
+        async__wake_self(cx); \
+        ASYNC__SUSPEND(0);    \
     } while (0)
 
 /**

@@ -88,14 +88,14 @@ enum {
                         async_task_t **: ASYNC__INSIDE_TASK),                      \
     .inside_at_ = offsetof(type, member)
 
-#define ASYNC__OPS(type, on_poll, on_drop, ...)                                           \
+#define ASYNC__OPS(linkage, type, on_poll, on_drop, ...)                                  \
     static async_poll_t async__poll_##type(async_future_t *future, async_context_t *cx) { \
         return on_poll((type *)(void *)future, cx);                                       \
     }                                                                                     \
     static async_poll_t async__drop_##type(async_future_t *future, async_context_t *cx) { \
         return on_drop((type *)(void *)future, cx);                                       \
     }                                                                                     \
-    static const async_future_ops_t async__ops_##type = {                                 \
+    linkage const async_future_ops_t async__ops_##type = {                                \
         .poll = async__poll_##type, .drop = async__drop_##type, .name = #type, __VA_ARGS__}
 
 struct async_futures_t;
@@ -109,6 +109,29 @@ struct async_futures_t;
 #define ASYNC__START(slot, type)                                                      \
     ((slot).future.ops = &async__ops_##type, (slot).future.error = ASYNC_EINPROGRESS, \
      (slot).future.step = 0)
+
+/* Heads a constructor that is defined in its header, so that an await stores straight into its slot
+ * and, knowing `ops`, calls the poll with no checks. The source file that defines `home` as
+ * ASYNC__HERE, before any #include, makes the exported function from the same text.
+ *
+ * Programs keep their copy of it. So once it is released, neither what it stores nor what that
+ * means may change, and it touches nothing but its own future. */
+#define ASYNC__CONSTRUCTOR(home) ASYNC__SECOND(home, ASYNC__ONLY_INLINE, ~)
+#define ASYNC__HERE ~,
+#define ASYNC__SECOND(first, ...) ASYNC__SECOND_(first, __VA_ARGS__)
+#define ASYNC__SECOND_(first, second, ...) second
+
+/* An optimiser is left to choose, since GCC at -O1 refuses a pointer to what it must inline. */
+#ifdef __OPTIMIZE__
+#define ASYNC__ONLY_INLINE extern inline __attribute__((gnu_inline))
+#else
+#define ASYNC__ONLY_INLINE extern inline __attribute__((gnu_inline, always_inline))
+#endif
+
+/* ASYNC_LEAF() and ASYNC_WRAPPER() for a future with such a constructor, which needs its `ops`. */
+#define ASYNC__EXPORTED_LEAF(type, poll, drop) ASYNC__OPS(, type, poll, drop, .file = NULL)
+#define ASYNC__EXPORTED_WRAPPER(type, poll, drop, member) \
+    ASYNC__OPS(, type, poll, drop, ASYNC__INSIDE(type, member))
 
 ASYNC__API void async__future_init(void *slot, size_t size, const async_future_ops_t *ops);
 ASYNC__API ASYNC__NORETURN void async__future_misused(const async_future_t *future);
@@ -148,14 +171,14 @@ static ASYNC__INLINE async_poll_t async__future_end(async_future_t *future, int 
  * `error` alone, it becomes 0 after a poll and ASYNC_ECANCELED after a drop. A drop that comes too
  * late to undo the operation sets `error` and `out` as the poll would have.
  */
-#define ASYNC_LEAF(type, poll, drop) ASYNC__OPS(type, poll, drop, .file = NULL)
+#define ASYNC_LEAF(type, poll, drop) ASYNC__OPS(static, type, poll, drop, .file = NULL)
 
 /**
  * ASYNC_LEAF() for a future that runs others, so that a dump goes on into them. `member`, in the
  * first 64 KiB of `type`, is an `async_future_t *` or an async_futures_t.
  */
 #define ASYNC_WRAPPER(type, poll, drop, member) \
-    ASYNC__OPS(type, poll, drop, ASYNC__INSIDE(type, member))
+    ASYNC__OPS(static, type, poll, drop, ASYNC__INSIDE(type, member))
 
 /** The `drop` for a leaf that holds nothing. */
 static inline async_poll_t async_no_drop(void *self, async_context_t *cx) {

@@ -63,7 +63,7 @@ ASYNC__API void async_local_init(async_local_t *local, async_park_t *park);
     { .executor = {&async__local_ops}, .park_ = (park) }
 
 /** @cond PRIVATE */
-ASYNC__API extern const async_executor_ops_t async__local_ops;
+ASYNC__EXPORTED extern const async_executor_ops_t async__local_ops;
 /** @endcond */
 
 #if ASYNC_HOSTED

@@ -78,7 +78,7 @@ ASYNC__API void async_board_park_init(async_board_park_t *park, const async_boar
     { .park = {.ops = &async__board_park_ops}, .board_ = (board) }
 
 /** @cond PRIVATE */
-ASYNC__API extern const async_park_ops_t async__board_park_ops;
+ASYNC__EXPORTED extern const async_park_ops_t async__board_park_ops;
 /** @endcond */
 
 #if !ASYNC_HOSTED

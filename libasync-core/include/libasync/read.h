@@ -93,6 +93,30 @@ typedef struct async_reader_fill_t {
  */
 ASYNC__API ASYNC__MUST_USE async_reader_fill_t async_reader_fill(async_reader_t *reader);
 
+/** @cond PRIVATE */
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_read_until_t;
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_reader_fill_t;
+
+#if ASYNC__INLINE_FORM || defined(ASYNC__READ_HOME)
+ASYNC__CONSTRUCTOR(ASYNC__READ_HOME)
+async_read_until_t async_read_until(async_reader_t *reader, const char *delimiter) {
+    async_read_until_t until;
+    ASYNC__START(until, async_read_until_t);
+    until.out = (async_slice_t){NULL, 0};
+    until.reader_ = reader;
+    until.delimiter_ = delimiter;
+    until.read_.future.ops = NULL;
+    return until;
+}
+
+ASYNC__CONSTRUCTOR(ASYNC__READ_HOME)
+async_reader_fill_t async_reader_fill(async_reader_t *reader) {
+    return ASYNC_NEW(async_reader_fill_t, .out = {NULL, 0},
+                     .until_ = async_read_until(reader, NULL));
+}
+#endif
+/** @endcond */
+
 ASYNC__END_DECLS
 
 #endif

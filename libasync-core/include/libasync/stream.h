@@ -149,6 +149,30 @@ typedef struct async_stream_ops_t {
     const async_stream_more_ops_t *more; /**< The rest, or NULL. */
 } async_stream_ops_t;
 
+/** @cond PRIVATE */
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_read_t;
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_write_t;
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_write_all_t;
+
+#if ASYNC__INLINE_FORM || defined(ASYNC__STREAM_HOME)
+ASYNC__CONSTRUCTOR(ASYNC__STREAM_HOME)
+async_read_t async_read(async_stream_t *stream, void *buffer, size_t size) {
+    return ASYNC_NEW(async_read_t, .out = 0, .stream = stream, .buffer = buffer, .size = size);
+}
+
+ASYNC__CONSTRUCTOR(ASYNC__STREAM_HOME)
+async_write_t async_write(async_stream_t *stream, const void *data, size_t size) {
+    return ASYNC_NEW(async_write_t, .out = 0, .stream = stream, .first = {data, size}, .rest = NULL,
+                     .rest_count = 0);
+}
+
+ASYNC__CONSTRUCTOR(ASYNC__STREAM_HOME)
+async_write_all_t async_write_all(async_stream_t *stream, const void *data, size_t size) {
+    return ASYNC_NEW(async_write_all_t, .out = 0, .write_ = async_write(stream, data, size));
+}
+#endif
+/** @endcond */
+
 ASYNC__END_DECLS
 
 #endif

@@ -147,6 +147,22 @@ ASYNC__API ASYNC__MUST_USE async_task_join_t async__task_join_into(async_task_t 
                                                                    const void *from, void *to,
                                                                    size_t size);
 ASYNC__API int async__task_take(async_task_t *task, const void *from, void *to, size_t size);
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_task_join_t;
+
+#if ASYNC__INLINE_FORM || defined(ASYNC__TASK_HOME)
+ASYNC__CONSTRUCTOR(ASYNC__TASK_HOME)
+async_task_join_t async__task_join_into(async_task_t *task, const void *from, void *to,
+                                        size_t size) {
+    /* With every member named, GCC stores straight to the slot, not through a zeroed copy. */
+    return ASYNC_NEW(async_task_join_t, .task_ = task, .waker_ = {NULL, 0}, .from_ = from,
+                     .to_ = to, .size_ = size);
+}
+
+ASYNC__CONSTRUCTOR(ASYNC__TASK_HOME)
+async_task_join_t async_task_join(async_task_t *task) {
+    return async__task_join_into(task, NULL, NULL, 0);
+}
+#endif
 /** @endcond */
 
 ASYNC__END_DECLS

@@ -42,6 +42,13 @@ typedef struct async_waiter_t {
     ASYNC__ATOMIC(uintptr_t) place_;
 } async_waiter_t;
 
+/** @cond PRIVATE */
+/* Names every member, so that a constructor builds its future in place. */
+/* clang-format off */
+#define ASYNC__WAITER_INIT {{NULL, NULL}, {NULL, 0}, 0}
+/* clang-format on */
+/** @endcond */
+
 /**
  * Any number of waiters, in FIFO order. A wake with nobody waiting is not remembered, so register
  * first and check the awaited condition afterwards.

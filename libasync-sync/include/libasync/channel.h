@@ -143,6 +143,33 @@ ASYNC__API bool async__channel_close(async__channel_t *channel);
 ASYNC__API bool async__channel_is_closed(async__channel_t *channel);
 ASYNC__API size_t async__channel_length(async__channel_t *channel);
 ASYNC__API size_t async__channel_capacity(const async__channel_t *channel);
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_channel_send_t;
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_channel_receive_t;
+
+#if ASYNC__INLINE_FORM || defined(ASYNC__CHANNEL_HOME)
+ASYNC__CONSTRUCTOR(ASYNC__CHANNEL_HOME)
+async_channel_send_t async__channel_send(async__channel_t *channel, const void *item, size_t size) {
+    async_channel_send_t send;
+    ASYNC__START(send, async_channel_send_t);
+    send.channel_ = channel;
+    send.item_ = item;
+    send.size_ = size;
+    return send;
+}
+
+ASYNC__CONSTRUCTOR(ASYNC__CHANNEL_HOME)
+async_channel_receive_t async__channel_receive(async__channel_t *channel, void *items, size_t size,
+                                               size_t most) {
+    async_channel_receive_t receive;
+    ASYNC__START(receive, async_channel_receive_t);
+    receive.out = 0;
+    receive.channel_ = channel;
+    receive.items_ = items;
+    receive.size_ = size;
+    receive.most_ = most;
+    return receive;
+}
+#endif
 /** @endcond */
 
 ASYNC__END_DECLS

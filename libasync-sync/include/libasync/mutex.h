@@ -55,6 +55,21 @@ ASYNC__API ASYNC__MUST_USE int async_mutex_try_lock(async_mutex_t *mutex,
  */
 ASYNC__API void async_mutex_unlock(async_mutex_guard_t *guard);
 
+/** @cond PRIVATE */
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_mutex_lock_t;
+
+#if ASYNC__INLINE_FORM || defined(ASYNC__MUTEX_HOME)
+ASYNC__CONSTRUCTOR(ASYNC__MUTEX_HOME)
+async_mutex_lock_t async_mutex_lock(async_mutex_t *mutex) {
+    async_mutex_lock_t lock;
+    ASYNC__START(lock, async_mutex_lock_t);
+    lock.out.mutex_ = NULL;
+    lock.mutex_ = mutex;
+    return lock;
+}
+#endif
+/** @endcond */
+
 ASYNC__END_DECLS
 
 #endif

@@ -54,6 +54,18 @@ ASYNC__API void async_notify_one(async_notify_t *notify);
 /** Wakes all that wait now. It stores no permit, and leaves a stored one alone. */
 ASYNC__API void async_notify_all(async_notify_t *notify);
 
+/** @cond PRIVATE */
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_notify_wait_t;
+
+#if ASYNC__INLINE_FORM || defined(ASYNC__NOTIFY_HOME)
+ASYNC__CONSTRUCTOR(ASYNC__NOTIFY_HOME)
+async_notify_wait_t async_notify_wait(async_notify_t *notify) {
+    return ASYNC_NEW(async_notify_wait_t, .notify_ = notify, .waiter_ = ASYNC__WAITER_INIT,
+                     .permit_ = false);
+}
+#endif
+/** @endcond */
+
 ASYNC__END_DECLS
 
 #endif

@@ -79,6 +79,14 @@ ASYNC__API ASYNC__MUST_USE async_oneshot_receive_t async__oneshot_receive(void *
                                                                           size_t size);
 ASYNC__API int async__oneshot_try_receive(void *typed, void *value, size_t size);
 ASYNC__API bool async__oneshot_close(async__oneshot_t *oneshot);
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_oneshot_receive_t;
+
+#if ASYNC__INLINE_FORM || defined(ASYNC__ONESHOT_HOME)
+ASYNC__CONSTRUCTOR(ASYNC__ONESHOT_HOME)
+async_oneshot_receive_t async__oneshot_receive(void *typed, void *value, size_t size) {
+    return ASYNC_NEW(async_oneshot_receive_t, .oneshot_ = typed, .value_ = value, .size_ = size);
+}
+#endif
 /** @endcond */
 
 ASYNC__END_DECLS

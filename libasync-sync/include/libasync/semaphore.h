@@ -77,6 +77,17 @@ ASYNC__API int async_semaphore_release(async_semaphore_t *semaphore, size_t coun
 /** How many permits are neither held nor set aside for a waiter that has been woken. */
 ASYNC__API size_t async_semaphore_available(async_semaphore_t *semaphore);
 
+/** @cond PRIVATE */
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_semaphore_acquire_t;
+
+#if ASYNC__INLINE_FORM || defined(ASYNC__SEMAPHORE_HOME)
+ASYNC__CONSTRUCTOR(ASYNC__SEMAPHORE_HOME)
+async_semaphore_acquire_t async_semaphore_acquire(async_semaphore_t *semaphore, size_t count) {
+    return ASYNC_NEW(async_semaphore_acquire_t, .request_ = {semaphore, count, ASYNC__WAITER_INIT});
+}
+#endif
+/** @endcond */
+
 ASYNC__END_DECLS
 
 #endif

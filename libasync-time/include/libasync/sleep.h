@@ -48,6 +48,27 @@ ASYNC__API void async_sleep_reset_until(async_sleep_t *sleep, int64_t deadline_n
  */
 ASYNC__API bool async_sleep_is_elapsed(const async_sleep_t *sleep);
 
+/** @cond PRIVATE */
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_sleep_t;
+
+/* The `step` of a new sleep whose time is a deadline. */
+#define ASYNC__SLEEP_UNTIL 1U
+
+#if ASYNC__INLINE_FORM || defined(ASYNC__SLEEP_HOME)
+ASYNC__CONSTRUCTOR(ASYNC__SLEEP_HOME)
+async_sleep_t async_sleep(int64_t duration_ns) {
+    return ASYNC_NEW(async_sleep_t, .timer_ = ASYNC__TIMER_INIT(duration_ns), .timers_ = NULL);
+}
+
+ASYNC__CONSTRUCTOR(ASYNC__SLEEP_HOME)
+async_sleep_t async_sleep_until(int64_t deadline_ns) {
+    async_sleep_t sleep = async_sleep(deadline_ns);
+    sleep.future.step = ASYNC__SLEEP_UNTIL;
+    return sleep;
+}
+#endif
+/** @endcond */
+
 ASYNC__END_DECLS
 
 #endif

@@ -59,7 +59,7 @@ ASYNC__API void async_timers_init(async_timers_t *timers, async_park_t *inner);
     }
 
 /** @cond PRIVATE */
-ASYNC__API extern const async_park_ops_t async__timers_ops;
+ASYNC__EXPORTED extern const async_park_ops_t async__timers_ops;
 /** @endcond */
 
 #if ASYNC_HOSTED

@@ -45,6 +45,21 @@ static inline void async__frame_exit(async_future_t *future, int error) {
     future->step = ASYNC__STEP_EXIT;
 }
 
+#if ASYNC__INLINE_FORM
+/* async_waker_wake_by_ref(), less one call for an executor's waker. */
+static ASYNC__INLINE void async__wake_self(const async_context_t *cx) {
+    const async_wake_target_t *target = cx->waker.target;
+    if (__builtin_expect(!target || !target->mark, 0)) {
+        async_waker_wake_by_ref(cx->waker);
+        return;
+    }
+    async_waker_t after = target->mark(cx->waker.tag);
+    if (__builtin_expect(after.target != NULL, 0)) async_waker_wake(after);
+}
+#else
+#define async__wake_self(cx) async_waker_wake_by_ref((cx)->waker)
+#endif
+
 /* ASYNC__FRAME_RESUME advances the awaited child. Ready means that the body may go on. */
 #if ASYNC__BOARD
 #include <libasync/internal/small/coro.h>

@@ -15,7 +15,7 @@ ASYNC__BEGIN_DECLS
 #define async__generation ((uintptr_t)1)
 #else
 /* 1, and one more in each child. It changes only while the process has one thread. */
-ASYNC__API extern uintptr_t async__generation;
+ASYNC__EXPORTED extern uintptr_t async__generation;
 #endif
 
 /* `generation` is 0 for an object that has noted none. */

@@ -23,6 +23,12 @@ typedef struct async__timer_t {
     async_waker_t waker;
 } async__timer_t;
 
+/* Names every member, so that a constructor builds its future in place. */
+#define ASYNC__TIMER_INIT(time_ns)           \
+    {                                        \
+        {NULL, NULL}, (time_ns), { NULL, 0 } \
+    }
+
 typedef struct async__queue_t {
     int64_t now_ns;
     async__link_t due;
@@ -42,6 +48,9 @@ typedef struct async__timer_t {
     async_waker_t waker;
     struct async__timer_t *child, *sibling, **back;
 } async__timer_t;
+
+#define ASYNC__TIMER_INIT(time_ns) \
+    { .deadline_ns = (time_ns) }
 
 typedef struct async__queue_t {
     int64_t now_ns;
