@@ -27,7 +27,7 @@ static inline int address_to_native(const async_address_t *address, platform_add
 /* Few systems let a socket send to an IPv4 address in the other family's spelling. */
 static inline int destination_to_native(const async__socket_t *udp, const async_address_t *address,
                                         platform_address_t *os) {
-    async_address_t spelt = async__address_in(udp->ipv6 ? ASYNC_IPV6 : ASYNC_IPV4, *address);
+    async_address_t spelt = async__address_in(udp->udp.ipv6 ? ASYNC_IPV6 : ASYNC_IPV4, *address);
     return address_to_native(&spelt, os);
 }
 

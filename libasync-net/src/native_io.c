@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Operations as plain non-blocking system calls. */
 #include "native_address.h"
+#include <libasync/internal/datagram_io.h>
 #include <libasync/signal_set.h>
 
 /* The call is indirect so that a static program with no set links no signal routing. */
@@ -44,18 +45,27 @@ static int perform_accept(const async__socket_t *listener, const async__request_
     return error;
 }
 
-static int perform_receive(const async__socket_t *socket, async_udp_receive_t *receive) {
+static int perform_receive(async__socket_t *socket, async_udp_receive_t *receive) {
     platform_address_t from = {.size = sizeof from.v6};
     int error = async__platform_receive_from(socket->fd, receive, &from);
     return error ? error : address_from_native(&from, &receive->from);
 }
 
-static int perform_send(const async__socket_t *socket, const async_udp_send_t *send) {
+static int perform_send(async__socket_t *socket, const async_udp_send_t *send) {
     platform_address_t to = {0};
     if (send->to_.family != ASYNC_NO_FAMILY && destination_to_native(socket, &send->to_, &to))
         return ASYNC_EINVAL;
     return async__platform_send_to(socket->fd, send, &to);
 }
+
+static const async__datagram_calls_t datagram_calls = {
+    .receive = perform_receive,
+    .send = perform_send,
+#ifdef __linux__
+    .fill = async__platform_fill_buffers,
+    .send_some = async__platform_send_some,
+#endif
+};
 
 /* macOS and Windows report a half-close as POLLHUP. Where nothing does, it shows only as an end of
  * stream with no byte before it. POLLERR is a pipe's lost reader, but may be a socket's queue of
@@ -93,11 +103,13 @@ int async__native_perform(async__socket_t *socket, async__request_t *request) {
     switch (request->operation) {
     case ASYNC__OP_READ: return perform_read(socket, request);
     case ASYNC__OP_ACCEPT: return perform_accept(socket, request);
-    case ASYNC__OP_RECEIVE: return perform_receive(socket, request->receive);
+    case ASYNC__OP_RECEIVE:
+    case ASYNC__OP_RECEIVE_MANY:
+    case ASYNC__OP_SEND:
+    case ASYNC__OP_SEND_MANY: return async__datagram_perform(socket, request, &datagram_calls);
     case ASYNC__OP_READABLE: return check_ready(socket, POLLIN);
     case ASYNC__OP_HANGUP: return perform_hangup(socket, request);
     case ASYNC__OP_WRITE: return perform_write(socket, request->write);
-    case ASYNC__OP_SEND: return perform_send(socket, request->send);
     case ASYNC__OP_WRITABLE: return check_ready(socket, POLLOUT);
     case ASYNC__OP_CONNECT: return perform_connect(socket);
     case ASYNC__OP_SHUTDOWN: return perform_shutdown(socket);

@@ -10,7 +10,9 @@ int async_udp_bind(async_udp_t *udp, async_reactor_t *reactor, async_address_t a
 }
 
 int async_udp_adopt(async_udp_t *udp, async_fd_t fd) {
-    return async__native_adopt(&udp->socket_, fd, ASYNC__KIND_UDP);
+    int error = async__native_adopt(&udp->socket_, fd, ASYNC__KIND_UDP);
+    udp->socket_.udp.adopted = !error;
+    return error;
 }
 
 async_fd_t async_udp_descriptor(const async_udp_t *udp) { return socket_descriptor(&udp->socket_); }

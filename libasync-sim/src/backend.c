@@ -88,7 +88,7 @@ static int backend_detach(async_reactor_t *reactor, async__socket_t *socket) {
 }
 
 static int backend_perform(async__socket_t *socket, async__request_t *request) {
-    if (socket->kind == ASYNC__KIND_UDP) return async__sim_udp_perform(socket->handle, request);
+    if (socket->kind == ASYNC__KIND_UDP) return async__sim_udp_perform(socket, request);
     if (request->operation != ASYNC__OP_ACCEPT)
         return async__sim_tcp_perform(socket->handle, request);
     end_t *end = async__sim_tcp_accept(socket->handle);

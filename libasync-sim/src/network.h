@@ -140,7 +140,7 @@ void async__sim_tcp_close(end_t *end);
 
 /* udp.c */
 
-int async__sim_udp_perform(end_t *end, async__request_t *request);
+int async__sim_udp_perform(async__socket_t *udp, async__request_t *request);
 void async__sim_udp_arrive(packet_t *datagram);
 void async__sim_udp_discard(async_sim_t *sim, packet_t *datagram);
 

@@ -2,6 +2,7 @@
 /* Simulated UDP. A datagram is a chain of packets, of which the first has the addresses. */
 #include "network.h"
 #include <inttypes.h>
+#include <libasync/internal/datagram_io.h>
 #include <string.h>
 
 enum { LARGEST_DATAGRAM = 65507 };
@@ -31,7 +32,8 @@ static packet_t *make_datagram(async_sim_t *sim, const char *data, size_t size) 
     return first;
 }
 
-static int perform_send(end_t *end, const async_udp_send_t *send) {
+static int perform_send(async__socket_t *udp, const async_udp_send_t *send) {
+    end_t *end = udp->handle;
     async_sim_t *sim = sim_of(end);
     async_address_t to = send->to_.family == ASYNC_NO_FAMILY ? end->remote : send->to_;
     if (!address_is_valid(to)) return to.family == ASYNC_NO_FAMILY ? ASYNC_ENOTCONN : ASYNC_EINVAL;
@@ -70,7 +72,8 @@ void async__sim_udp_arrive(packet_t *datagram) {
     signal_socket(end, ASYNC__EVENT_READ);
 }
 
-static int perform_receive(end_t *end, async_udp_receive_t *receive) {
+static int perform_receive(async__socket_t *udp, async_udp_receive_t *receive) {
+    end_t *end = udp->handle;
     packet_t *datagram = packet_of(async__list_pop(&end->queue));
     if (!datagram) return ASYNC_EAGAIN;
     ASYNC__ASSERT(end->queued > 0 && end->queued <= WINDOW);
@@ -88,7 +91,7 @@ static int perform_receive(end_t *end, async_udp_receive_t *receive) {
     return 0;
 }
 
-int async__sim_udp_perform(end_t *end, async__request_t *request) {
-    return request->operation == ASYNC__OP_SEND ? perform_send(end, request->send)
-                                                : perform_receive(end, request->receive);
+int async__sim_udp_perform(async__socket_t *udp, async__request_t *request) {
+    static const async__datagram_calls_t calls = {.receive = perform_receive, .send = perform_send};
+    return async__datagram_perform(udp, request, &calls);
 }

@@ -31,7 +31,7 @@ if 'sim' in layers
   simulated_fixture = static_library('net-fixture-sim', 'fixture.c', c_args: '-DTEST_SIMULATED',
     dependencies: [test_support_dep, libasync_dep])
 endif
-simulated_programs = 'sim' in layers ? ['runtime', 'serve/clients', 'serve/stop', 'sockets/addresses', 'sockets/portable', 'streams/messages', 'tcp'] : []
+simulated_programs = 'sim' in layers ? ['runtime', 'serve/clients', 'serve/stop', 'sockets/addresses', 'sockets/datagrams', 'sockets/portable', 'streams/messages', 'tcp'] : []
 
 foreach program : net_programs
   built = executable('net-' + program.replace('/', '-'), program + '.c',

@@ -249,6 +249,46 @@ SWEEP(udp_send) {
     close_and_wait(async_udp_close(&udp));
 }
 
+SWEEP(udp_send_many) {
+    enum { COUNT = 40 }; /* more than one attempt sends */
+    async_datagram_t datagrams[COUNT];
+    char numbers[COUNT];
+    async_address_t address = open_udp();
+    for (size_t i = 0; i < COUNT; i++) {
+        numbers[i] = (char)i;
+        datagrams[i] = (async_datagram_t){.data = &numbers[i], .size = 1, .address = address};
+    }
+    async_udp_send_many_t future = async_udp_send_many(&udp, datagrams, COUNT);
+    bool sent = sweep(future, NULL);
+    count_if_cancelled(future);
+    EXPECT(sent == (future.out == COUNT));
+    async_udp_send_many_t rest =
+        async_udp_send_many(&udp, datagrams + future.out, COUNT - future.out);
+    MUST(await(rest));
+    uint64_t seen = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        async_udp_receive_t receive = async_udp_receive(&udp, buffer, 1);
+        MUST(await(receive));
+        seen |= UINT64_C(1) << (unsigned char)buffer[0];
+    }
+    EXPECT(seen == (UINT64_C(1) << COUNT) - 1);
+    close_and_wait(async_udp_close(&udp));
+}
+
+SWEEP(udp_receive_many) {
+    static async_udp_buffer_t buffers[2];
+    async_task_t task;
+    async_datagram_t got[2];
+    async_address_t address = open_udp();
+    MUST(async_udp_use_buffers(&udp, buffers, 2));
+    async_udp_send_t send = async_udp_send_to(&udp, "x", 1, address);
+    async_udp_receive_many_t future = async_udp_receive_many(&udp, got, 2), second = future;
+    start(&task, &send.future);
+    if (!sweep(future, NULL)) MUST(await(second));
+    EXPECT(future.out + second.out == 1 && got[0].size == 1 && *(const char *)got[0].data == 'x');
+    close_and_wait(async_udp_close(&udp));
+}
+
 SWEEP(udp_receive) {
     async_task_t task;
     async_address_t address = open_udp();

@@ -5,6 +5,7 @@
 #ifndef LIBASYNC_NET_H
 #define LIBASYNC_NET_H
 
+#include <libasync/datagrams.h>
 #include <libasync/dial.h>
 #include <libasync/host.h>
 #include <libasync/pipe.h>

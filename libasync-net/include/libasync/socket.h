@@ -42,7 +42,7 @@ typedef struct async__socket_t {
     async_fd_t fd;
     ASYNC__EXTENSION union {
         void *handle; /* a simulated network's, in place of a descriptor */
-        bool ipv6;    /* the family of a UDP socket of the system's */
+        async__udp_state_t udp;
         async__pipe_state_t pipe;
     };
     async__lock_t lock;
@@ -53,7 +53,7 @@ typedef struct async__socket_t {
     async__side_t sides[3]; /* read, write, release */
     async__socket_state_t state;
     ASYNC__ATOMIC(uintptr_t) generation; /* of the process that bound it, or 0 */
-    ASYNC__SPARE(1)
+    struct async_udp_buffer_t *buffers;  /* a UDP socket's, or NULL */
 } async__socket_t;
 /** @endcond */
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /** @file
- * UDP sockets.
+ * UDP sockets. libasync/datagrams.h moves many datagrams at a time.
  *
  *     ASYNC_TRY(async_udp_bind(&self->udp, cx->reactor, address, NULL));
  *     AWAIT_TRY(self->receive, async_udp_receive(&self->udp, self->buffer, sizeof self->buffer));

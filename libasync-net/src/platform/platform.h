@@ -105,6 +105,10 @@ int async__platform_receive_from(async_fd_t fd, async_udp_receive_t *receive,
 int async__platform_send_to(async_fd_t fd, const async_udp_send_t *datagram,
                             const platform_address_t *to);
 
+/* Only on Linux: the `fill` and `send_some` of an async__datagram_calls_t. */
+int async__platform_fill_buffers(async__socket_t *udp, size_t count, bool *drained);
+int async__platform_send_some(async__socket_t *udp, async_udp_send_many_t *send);
+
 /* Returns the number of entries with events, which may be 0 before the timeout, or an error. */
 int async__platform_poll(platform_pollfd_t *set, size_t count, int timeout_ms);
 

@@ -71,6 +71,14 @@ TEST(even_an_empty_datagram_counts) {
     expect_to_count(&send.future, start(), 0);
     async_udp_receive_t receive = async_udp_receive(&udp, &byte, 1);
     expect_to_count(&receive.future, start(), 0);
+
+    static async_udp_buffer_t buffer;
+    async_datagram_t empty = {.address = address};
+    assert_int_equal(async_udp_use_buffers(&udp, &buffer, 1), 0);
+    async_udp_send_many_t send_many = async_udp_send_many(&udp, &empty, 1);
+    expect_to_count(&send_many.future, start(), 0);
+    async_udp_receive_many_t receive_many = async_udp_receive_many(&udp, &empty, 1);
+    expect_to_count(&receive_many.future, start(), 0);
     async_close_t close = async_udp_close(&udp);
     assert_int_equal(finish(close), 0);
 }

@@ -1,4 +1,4 @@
-net_programs += ['sockets/addresses', 'sockets/portable']
+net_programs += ['sockets/addresses', 'sockets/datagrams', 'sockets/portable']
 if host_machine.system() == 'linux'
   net_programs += 'sockets/linux'
 endif

@@ -18,10 +18,10 @@
 #define LIBASYNC_INTERNAL_BACKEND_H
 
 #include <libasync/address.h>
+#include <libasync/datagrams.h>
 #include <libasync/internal/file_part.h>
 #include <libasync/reactor.h>
 #include <libasync/stream.h>
-#include <libasync/udp.h>
 
 ASYNC__BEGIN_DECLS
 
@@ -54,11 +54,13 @@ typedef enum async__operation_t {
     ASYNC__OP_READ,
     ASYNC__OP_ACCEPT,
     ASYNC__OP_RECEIVE,
+    ASYNC__OP_RECEIVE_MANY,
     ASYNC__OP_READABLE,
     ASYNC__OP_HANGUP, /* its ASYNC_EAGAIN says nothing of whether a read would block */
     /* On the write side. */
     ASYNC__OP_WRITE,
     ASYNC__OP_SEND,
+    ASYNC__OP_SEND_MANY, /* sends some, and may have done so whatever it returns */
     ASYNC__OP_WRITABLE,
     ASYNC__OP_CONNECT,  /* finishes what the network's `connect` began */
     ASYNC__OP_SHUTDOWN, /* never waits */
@@ -78,6 +80,8 @@ typedef struct async__request_t {
         async_write_t *write;
         async_udp_receive_t *receive;
         async_udp_send_t *send; /* to the connected peer if its address is zeroed */
+        async_udp_receive_many_t *receive_many;
+        async_udp_send_many_t *send_many;
         async__socket_t *accepted;
         async__file_part_t *part;
     };

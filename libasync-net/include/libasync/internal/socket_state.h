@@ -33,4 +33,12 @@ typedef struct async__pipe_state_t {
     bool made_nonblocking; /* by us, so closing undoes it; under that lock */
 } async__pipe_state_t;
 
+/* What is known of a UDP socket of the system's. Its write side owns the last two. */
+typedef struct async__udp_state_t {
+    bool ipv6 : 1;
+    bool adopted : 1;
+    uint8_t send_path;        /* how the platform sends many datagrams; 0 until it has */
+    uint16_t largest_segment; /* the largest that it may send as a run */
+} async__udp_state_t;
+
 #endif
