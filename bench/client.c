@@ -9,22 +9,20 @@
  * It is edge-triggered, so that it takes answers in the order in which they came. Level-triggered,
  * epoll would keep a connection's old place in its list, and some would wait a whole extra round.
  */
-#include "common/bench.h"
+#include "start.h"
 #include <arpa/inet.h>
 #include <errno.h>
 #include <netinet/tcp.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { REQUEST_SIZE = 64, BATCH = 256, PATIENCE_MS = 60000, SPARE_DESCRIPTORS = 64 };
+enum { REQUEST_SIZE = 64, BATCH = 256, SPARE_DESCRIPTORS = 64 };
 
 typedef struct {
     int fd;
@@ -41,29 +39,9 @@ static void allow_descriptors(size_t count) {
     BENCH_CHECK(setrlimit(RLIMIT_NOFILE, &limit) == 0);
 }
 
-static pid_t start_server(char **command, uint16_t *port) {
-    int ends[2];
-    char line[16] = "";
-    BENCH_CHECK(pipe(ends) == 0);
-    pid_t server = fork();
-    BENCH_CHECK(server >= 0);
-    if (server == 0) {
-        BENCH_CHECK(prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && dup2(ends[1], STDOUT_FILENO) >= 0);
-        execvp(command[0], command);
-        bench_fail(__FILE__, __LINE__, "the server can be run");
-    }
-    close(ends[1]);
-    BENCH_CHECK(read(ends[0], line, sizeof line - 1) > 0);
-    *port = (uint16_t)strtoul(line, NULL, 10);
-    return server;
-}
-
 static void open_connection(connection_t *connection, uint16_t port, int epoll) {
-    struct sockaddr_in address = {
-        .sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
     struct epoll_event event = {.events = EPOLLIN | EPOLLET, .data.ptr = connection};
-    int fd = connection->fd = socket(AF_INET, SOCK_STREAM, 0);
-    BENCH_CHECK(fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof address) == 0);
+    int fd = connection->fd = bench_connect(port);
     BENCH_CHECK(setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0);
     BENCH_CHECK(epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event) == 0);
 }
@@ -92,7 +70,7 @@ static void load(int epoll, connection_t *connections, size_t count, double *lat
     for (; asked < count; asked++) ask(&connections[asked], asked);
     for (size_t answered = 0; answered < requests;) {
         struct epoll_event events[BATCH];
-        int ready = epoll_wait(epoll, events, BATCH, PATIENCE_MS);
+        int ready = epoll_wait(epoll, events, BATCH, BENCH_PATIENCE_S * 1000);
         BENCH_CHECK(ready > 0);
         for (int i = 0; i < ready; i++) {
             connection_t *connection = events[i].data.ptr;
@@ -114,23 +92,21 @@ int main(int argc, char **argv) {
     BENCH_CHECK(count > 0 && requests >= count);
     allow_descriptors(count);
 
-    uint16_t port;
-    clockid_t clock;
-    pid_t server = start_server(argv + 3, &port);
+    bench_process_t server = bench_start(argv + 3);
     int epoll = epoll_create1(0);
-    BENCH_CHECK(epoll >= 0 && clock_getcpuclockid(server, &clock) == 0);
+    BENCH_CHECK(epoll >= 0);
     connection_t *connections = bench_array(count, sizeof *connections);
     double *latencies = bench_array(requests, sizeof *latencies);
-    for (size_t i = 0; i < count; i++) open_connection(&connections[i], port, epoll);
+    for (size_t i = 0; i < count; i++) open_connection(&connections[i], server.port, epoll);
     load(epoll, connections, count, latencies, count); /* so that all have been accepted */
 
     /* The first request on each connection finds the server asleep and its caches cold. */
     size_t cold = requests > count ? count : 0;
     size_t warm = requests - cold;
     do {
-        double start_ns = bench_clock_ns(clock);
+        double start_ns = bench_clock_ns(server.clock);
         load(epoll, connections, count, latencies, requests);
-        double cpu_ns = (bench_clock_ns(clock) - start_ns) / (double)requests;
+        double cpu_ns = (bench_clock_ns(server.clock) - start_ns) / (double)requests;
         qsort(latencies + cold, warm, sizeof *latencies, ascending);
         printf("%.1f %.3f %.3f\n", cpu_ns, latencies[cold + warm / 2] / 1000,
                latencies[cold + warm * 99 / 100] / 1000);
@@ -139,7 +115,8 @@ int main(int argc, char **argv) {
 
     int status;
     for (size_t i = 0; i < count; i++) close(connections[i].fd);
-    BENCH_CHECK(waitpid(server, &status, 0) == server && status == 0);
+    BENCH_CHECK(waitpid(server.pid, &status, 0) == server.pid && status == 0);
+    BENCH_CHECK(fclose(server.output) == 0);
     free(connections);
     free(latencies);
     return 0;

@@ -20,7 +20,8 @@ bench_libasync = executable('bench-libasync',
 test('smoke', bench_libasync, args: '--smoke', suite: 'bench')
 test('idle-socket', bench_libasync, args: '--smoke', env: ['BENCH_IDLE_SOCKET=1'], suite: 'bench')
 
-bench_client = executable('bench-client', 'client.c', 'common/meters.c', c_args: system_args)
+bench_client = executable('bench-client', 'client.c', 'common/meters.c', 'start.c',
+  c_args: system_args)
 test('echo', bench_client, args: ['10', '1000', bench_libasync, '--echo', '10'], suite: 'bench')
 
 subdir('servers')

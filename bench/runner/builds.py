@@ -40,6 +40,11 @@ def build_libasync(linkage: str, target: str) -> Built:
     return folder / "bench" / target, f"{words}, {compiler()}"
 
 
+def reconfigure(linkage: str) -> None:
+    """Has Meson look again for what it did not find."""
+    output_of("meson", "setup", "--reconfigure", BUILD / LINKAGES[linkage][0], ROOT)
+
+
 @cache
 def build_tokio() -> Built:
     """Builds offline from Debian's crates, in a copy, since cargo writes beside the manifest."""

@@ -3,7 +3,7 @@
 #ifndef BENCH_SERVERS_LOAD_H
 #define BENCH_SERVERS_LOAD_H
 
-#include "../common/bench.h"
+#include "../start.h"
 
 typedef struct {
     const char *name;
@@ -13,10 +13,5 @@ typedef struct {
 
 extern const bench_load_t bench_load_echo, bench_load_churn, bench_load_file;
 extern const bench_load_t bench_load_kv, bench_load_kv_pipeline;
-
-enum { BENCH_PATIENCE_S = 60 };
-
-/* A blocking connection to the loopback port. A read of it fails after BENCH_PATIENCE_S. */
-int bench_connect(uint16_t port);
 
 #endif

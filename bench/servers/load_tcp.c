@@ -20,7 +20,7 @@ typedef struct {
     size_t request_size, answer_size;
     const char *answer; /* NULL for the request itself */
     /* Each request has a connection of its own, which the server ends. So TIME_WAIT falls to the
-     * server, whose port is new in each run, and the client's ports are free again at once. */
+     * server, where a new connection may replace it, and the client never runs out of ports. */
     bool reconnects;
 } pattern_t;
 

@@ -2,6 +2,7 @@
 # have the same flags and the same store.
 bench_load = executable('bench-load',
   '../common/meters.c',
+  '../start.c',
   'file.c',
   'load.c',
   'load_kv.c',
