@@ -23,5 +23,7 @@ test('idle-socket', bench_libasync, args: '--smoke', env: ['BENCH_IDLE_SOCKET=1'
 bench_client = executable('bench-client', 'client.c', 'common/meters.c', 'start.c',
   c_args: system_args)
 test('echo', bench_client, args: ['10', '1000', bench_libasync, '--echo', '10'], suite: 'bench')
+test('echo-idle', bench_client, args: ['10', '1000', bench_libasync, '--echo', '10'],
+  env: ['BENCH_IDLE_LIMIT=1'], suite: 'bench')
 
 subdir('servers')

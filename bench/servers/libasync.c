@@ -19,19 +19,7 @@ typedef struct {
     async_read_t read;
     async_write_all_t write;
     char buffer[BENCH_BUFFER_SIZE];
-} echo_t;
-
-ASYNC_FN(echo_t) {
-    ASYNC_BEGIN;
-    for (;;) {
-        AWAIT_TRY(self->read, async_read(&self->conn.stream, self->buffer, sizeof self->buffer));
-        if (self->read.out == 0) break;
-        AWAIT_TRY(self->write, async_write_all(&self->conn.stream, self->buffer, self->read.out));
-    }
-    ASYNC_END;
-}
-
-typedef echo_t echo_once_t;
+} echo_once_t;
 
 ASYNC_FN(echo_once_t) {
     ASYNC_BEGIN;
@@ -40,7 +28,7 @@ ASYNC_FN(echo_once_t) {
     ASYNC_END;
 }
 
-/* Sends the file for each byte that it reads. */
+/* Sends the file each time that it hears from the client. */
 typedef struct {
     ASYNC_CORO_VOID;
     ASYNC_SERVED;
@@ -52,7 +40,7 @@ typedef struct {
 ASYNC_FN(download_t) {
     ASYNC_BEGIN;
     for (;;) {
-        AWAIT_TRY(self->read, async_read(&self->conn.stream, self->buffer, 1));
+        AWAIT_TRY(self->read, async_read(&self->conn.stream, self->buffer, sizeof self->buffer));
         if (self->read.out == 0) break;
         AWAIT_TRY(self->send, async_send_file(&self->conn.stream, &file, 0, BENCH_FILE_SIZE,
                                               self->buffer, sizeof self->buffer));
@@ -84,13 +72,6 @@ static void run(async_serve_t serve) {
     BENCH_CHECK(async_runtime_main(&server.future, &options) == 0);
 }
 
-static void serve_echo(void) {
-    static echo_t clients[MAX_CLIENTS];
-    run(async_tcp_serve(&listener, echo_t, clients, MAX_CLIENTS,
-                        .idle_ns = ASYNC_SECONDS(BENCH_IDLE_LIMIT_S),
-                        .buffers_at = offsetof(echo_t, buffer)));
-}
-
 static void serve_churn(void) {
     static echo_once_t clients[MAX_CLIENTS];
     run(async_tcp_serve(&listener, echo_once_t, clients, MAX_CLIENTS,
@@ -105,7 +86,6 @@ static void serve_file(void) {
 }
 
 const bench_server_t bench_servers[] = {
-    {"echo", serve_echo},
     {"churn", serve_churn},
     {"file", serve_file},
     {0},

@@ -31,61 +31,11 @@ static void free_client(uv_handle_t *tcp) { free(tcp); }
 
 static void hang_up(uv_stream_t *stream) { uv_close((uv_handle_t *)stream, free_client); }
 
-/* An answer this small always fits, which it checks. */
-static void send_back(uv_stream_t *stream, const uv_buf_t *buffer, ssize_t size) {
-    uv_buf_t answer = {.base = buffer->base, .len = (size_t)size};
-    BENCH_CHECK(uv_try_write(stream, &answer, 1) == size);
-}
-
-/* ---- An echo with an idle limit. A read notes the time; the timer moves when it fires. ---- */
-
-enum { IDLE_LIMIT_MS = BENCH_IDLE_LIMIT_S * 1000 };
-
-typedef struct {
-    uv_tcp_t tcp;
-    uv_timer_t timer;
-    uint64_t active_ms;
-} echo_t;
-
-static void on_timer_closed(uv_handle_t *timer) { hang_up(timer->data); }
-
-static void end_echo(echo_t *echo) {
-    uv_read_stop((uv_stream_t *)&echo->tcp);
-    uv_close((uv_handle_t *)&echo->timer, on_timer_closed);
-}
-
-static void on_idle(uv_timer_t *timer) {
-    echo_t *echo = timer->data;
-    uint64_t idle_ms = uv_now(timer->loop) - echo->active_ms;
-    if (idle_ms >= IDLE_LIMIT_MS)
-        end_echo(echo);
-    else
-        BENCH_CHECK(uv_timer_start(timer, on_idle, IDLE_LIMIT_MS - idle_ms, 0) == 0);
-}
-
-static void on_echo_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
-    echo_t *echo = (echo_t *)stream;
-    if (size < 0) end_echo(echo);
-    if (size <= 0) return;
-    echo->active_ms = uv_now(stream->loop);
-    send_back(stream, buffer, size);
-}
-
-static void on_echo_connection(uv_stream_t *listener, int status) {
-    echo_t *echo = malloc(sizeof *echo);
-    BENCH_CHECK(status == 0 && echo != NULL && uv_timer_init(listener->loop, &echo->timer) == 0);
-    echo->timer.data = echo;
-    echo->active_ms = uv_now(listener->loop);
-    BENCH_CHECK(uv_timer_start(&echo->timer, on_idle, IDLE_LIMIT_MS, 0) == 0);
-    bench_uv_accept(listener, &echo->tcp, lend_shared, on_echo_read);
-}
-
-static void serve_echo(void) { bench_uv_serve(on_echo_connection); }
-
 /* ---- One echo, and a close that does not linger ---- */
 
 static void on_churn_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer) {
-    if (size > 0) send_back(stream, buffer, size);
+    uv_buf_t answer = {.base = buffer->base, .len = (size_t)size};
+    if (size > 0) BENCH_CHECK(uv_try_write(stream, &answer, 1) == size); /* so small, it fits */
     if (size != 0) hang_up(stream);
 }
 
@@ -140,7 +90,6 @@ static void serve_file(void) {
 }
 
 const bench_server_t bench_servers[] = {
-    {"echo", serve_echo},
     {"churn", serve_churn},
     {"file", serve_file},
     {"kv", bench_uv_serve_kv},

@@ -11,7 +11,7 @@ typedef struct {
     void (*run)(size_t count);      /* does that many operations, and checks the answers */
 } bench_load_t;
 
-extern const bench_load_t bench_load_echo, bench_load_churn, bench_load_file;
+extern const bench_load_t bench_load_churn, bench_load_file;
 extern const bench_load_t bench_load_kv, bench_load_kv_pipeline;
 
 #endif

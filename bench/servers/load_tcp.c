@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { REQUEST_SIZE = 64, MAX_CONNECTIONS = 100, WARM_UP_ROUNDS = 4 };
+enum { REQUEST_SIZE = 64, MAX_CONNECTIONS = 50, WARM_UP_ROUNDS = 4 };
 
 typedef struct {
     int fd;
@@ -82,14 +82,8 @@ static void prepare(uint16_t port, pattern_t chosen) {
     run(WARM_UP_ROUNDS * pattern.connections);
 }
 
-static void prepare_echo(uint16_t port) {
-    prepare(port, (pattern_t){.connections = MAX_CONNECTIONS,
-                              .request_size = REQUEST_SIZE,
-                              .answer_size = REQUEST_SIZE});
-}
-
 static void prepare_churn(uint16_t port) {
-    prepare(port, (pattern_t){.connections = 50,
+    prepare(port, (pattern_t){.connections = MAX_CONNECTIONS,
                               .request_size = REQUEST_SIZE,
                               .answer_size = REQUEST_SIZE,
                               .reconnects = true});
@@ -102,6 +96,5 @@ static void prepare_file(uint16_t port) {
                               .answer = bench_file_bytes()});
 }
 
-const bench_load_t bench_load_echo = {"echo", prepare_echo, run};
 const bench_load_t bench_load_churn = {"churn", prepare_churn, run};
 const bench_load_t bench_load_file = {"file", prepare_file, run};

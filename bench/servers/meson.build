@@ -38,7 +38,7 @@ if bench_libuv.found()
 endif
 
 foreach runtime, server : bench_servers
-  foreach load : ['echo', 'churn', 'file']
+  foreach load : ['churn', 'file']
     test(f'servers/@load@-@runtime@', bench_load, args: [load, '200', server, load], suite: 'bench')
   endforeach
 endforeach

@@ -15,7 +15,7 @@ typedef struct {
 /* Each program defines this: an array that ends in a zeroed entry. */
 extern const bench_server_t bench_servers[];
 
-enum { BENCH_FILE_SIZE = 256 << 10, BENCH_IDLE_LIMIT_S = 60 };
+enum { BENCH_FILE_SIZE = 256 << 10 };
 
 /* What the file holds. */
 const char *bench_file_bytes(void);

@@ -76,11 +76,13 @@ class CountedEcho(Job):
         return nullcontext(lambda: [self.counter(run, self.requests)])
 
 
-def instructions(*variables: str) -> Job:
+def instructions(*variables: str, peers: tuple[Runtime, ...] = PEERS) -> Job:
     """On epoll, as the peers are."""
-    entrants = (SHARED, STATIC, THREADED, *PEERS)
+    entrants = (SHARED, STATIC, THREADED, *peers)
     return CountedEcho(instructions_each, 10_000, entrants, ("BENCH_BACKEND=epoll", *variables))
 
+
+UNDER_IDLE_LIMIT = instructions("BENCH_IDLE_LIMIT=1", peers=())  # only our server has one
 
 CPU = Workload("echo_cpu", "ns", LongEcho(), target=1.15, weight=3)
 
@@ -90,6 +92,7 @@ WORKLOADS = (
     Workload("echo_p99", "us", LongEcho(), field=2, target=1, weight=3),
     Workload("echo_syscalls", "calls", CountedEcho(calls_each, 20_000, (SHARED, *BACKENDS, *PEERS))),
     Workload("echo_instructions", "instructions", instructions(), ceiling=360),
+    Workload("echo_idle_instructions", "instructions", UNDER_IDLE_LIMIT, ceiling=400),
 )
 
 SCALING = tuple(CPU.at_size(n, Echo(n)) for n in (1, 100, 1_000, 10_000))

@@ -132,9 +132,6 @@ class Instructions(Job):
 
 
 WORKLOADS = (
-    Workload(
-        "echo_idle_instructions", "instructions", Instructions(Load("echo", 10_000)), ceiling=400
-    ),
     Workload("kv_cpu", "ns", KeyValue("kv", 8_000), target=1.1, weight=1.3),
     Workload("kv_pipeline_cpu", "ns", KeyValue("kv_pipeline", 96_000), target=1.1, weight=1.3),
     Workload("churn_cpu", "ns", Load("churn", 500), target=1.15, weight=0.6),
