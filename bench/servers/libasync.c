@@ -66,10 +66,14 @@ ASYNC_FN(server_t) {
     ASYNC_END;
 }
 
+static void run_main(async_future_t *server) {
+    async_runtime_options_t options = {.reactor.backend = getenv("BENCH_BACKEND")};
+    BENCH_CHECK(async_runtime_main(server, &options) == 0);
+}
+
 static void run(async_serve_t serve) {
     server_t server = ASYNC_NEW(server_t, .serve = serve);
-    async_runtime_options_t options = {.reactor.backend = getenv("BENCH_BACKEND")};
-    BENCH_CHECK(async_runtime_main(&server.future, &options) == 0);
+    run_main(&server.future);
 }
 
 static void serve_churn(void) {
@@ -85,8 +89,38 @@ static void serve_file(void) {
                         .buffers_at = offsetof(download_t, buffer)));
 }
 
+enum { UDP_BUFFERS = 32, UDP_BATCH = 64 };
+
+typedef struct {
+    ASYNC_CORO_VOID;
+    async_udp_t udp;
+    async_datagram_t datagrams[UDP_BATCH];
+    async_udp_receive_many_t receive;
+    async_udp_send_many_t send;
+    async_close_t close;
+} udp_echo_t;
+
+ASYNC_FN(udp_echo_t) {
+    static async_udp_buffer_t buffers[UDP_BUFFERS];
+    static async_address_t address;
+    ASYNC_BEGIN;
+    ASYNC_TRY(async_udp_bind(&self->udp, cx->reactor, async_address_loopback(ASYNC_IPV4, 0), NULL));
+    ASYNC_TRY(async_udp_use_buffers(&self->udp, buffers, UDP_BUFFERS));
+    ASYNC_TRY(async_udp_local_address(&self->udp, &address));
+    bench_announce(address.port);
+    for (;;) {
+        AWAIT_TRY(self->receive, async_udp_receive_many(&self->udp, self->datagrams, UDP_BATCH));
+        AWAIT_TRY(self->send, async_udp_send_many(&self->udp, self->datagrams, self->receive.out));
+    }
+    ASYNC_FINALLY { AWAIT(self->close, async_close(&self->udp)); }
+    ASYNC_END;
+}
+
+static void serve_udp(void) {
+    udp_echo_t server = ASYNC_NEW(udp_echo_t);
+    run_main(&server.future);
+}
+
 const bench_server_t bench_servers[] = {
-    {"churn", serve_churn},
-    {"file", serve_file},
-    {0},
+    {"churn", serve_churn}, {"file", serve_file}, {"udp", serve_udp}, {"udp_gso", serve_udp}, {0},
 };

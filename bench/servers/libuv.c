@@ -90,8 +90,7 @@ static void serve_file(void) {
 }
 
 const bench_server_t bench_servers[] = {
-    {"churn", serve_churn},
-    {"file", serve_file},
-    {"kv", bench_uv_serve_kv},
-    {0},
+    {"churn", serve_churn},          {"file", serve_file},
+    {"kv", bench_uv_serve_kv},       {"udp", bench_uv_serve_udp},
+    {"udp_gso", bench_uv_serve_udp}, {0},
 };

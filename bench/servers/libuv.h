@@ -19,5 +19,6 @@ static inline int bench_uv_try_write(uv_stream_t *stream, uv_buf_t bytes) {
 }
 
 void bench_uv_serve_kv(void);
+void bench_uv_serve_udp(void);
 
 #endif

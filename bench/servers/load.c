@@ -14,10 +14,8 @@
 enum { EXIT_USAGE = 2 };
 
 static const bench_load_t *const loads[] = {
-    &bench_load_churn,
-    &bench_load_file,
-    &bench_load_kv,
-    &bench_load_kv_pipeline,
+    &bench_load_churn,       &bench_load_file, &bench_load_kv,
+    &bench_load_kv_pipeline, &bench_load_udp,  &bench_load_udp_gso,
 };
 
 enum { LOAD_COUNT = sizeof loads / sizeof(const bench_load_t *) };

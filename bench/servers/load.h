@@ -13,5 +13,6 @@ typedef struct {
 
 extern const bench_load_t bench_load_churn, bench_load_file;
 extern const bench_load_t bench_load_kv, bench_load_kv_pipeline;
+extern const bench_load_t bench_load_udp, bench_load_udp_gso;
 
 #endif

@@ -7,6 +7,7 @@ bench_load = executable('bench-load',
   'load.c',
   'load_kv.c',
   'load_tcp.c',
+  'load_udp.c',
   c_args: system_args,
 )
 
@@ -31,15 +32,15 @@ bench_kv_commands = {'libasync': [bench_kv_libasync, '--port', '0']}
 
 bench_libuv = dependency('libuv', required: false, include_type: 'system')
 if bench_libuv.found()
-  bench_server_libuv = executable('bench-server-libuv', 'libuv.c', 'libuv_kv.c',
+  bench_server_libuv = executable('bench-server-libuv', 'libuv.c', 'libuv_kv.c', 'libuv_udp.c',
     c_args: system_args, link_with: [bench_server_lib, bench_store_lib], dependencies: bench_libuv)
   bench_servers += {'libuv': bench_server_libuv}
   bench_kv_commands += {'libuv': [bench_server_libuv, 'kv']}
 endif
 
 foreach runtime, server : bench_servers
-  foreach load : ['churn', 'file']
-    test(f'servers/@load@-@runtime@', bench_load, args: [load, '200', server, load], suite: 'bench')
+  foreach load : ['churn', 'file', 'udp', 'udp_gso']
+    test(f'servers/@load@-@runtime@', bench_load, args: [load, '208', server, load], suite: 'bench')
   endforeach
 endforeach
 if find_program('redis-benchmark', required: false).found()

@@ -136,4 +136,6 @@ WORKLOADS = (
     Workload("kv_pipeline_cpu", "ns", KeyValue("kv_pipeline", 96_000), target=1.1, weight=1.3),
     Workload("churn_cpu", "ns", Load("churn", 500), target=1.15, weight=0.6),
     Workload("file_cpu", "ns", Load("file", 200), target=2, weight=0.6),
+    Workload("udp_cpu", "ns", Load("udp", 8_000), target=2, weight=0.5),
+    Workload("udp_gso_cpu", "ns", Load("udp_gso", 8_000), target=2, weight=0.5),
 )
