@@ -304,6 +304,49 @@ TEST(a_refusal_does_not_cost_the_datagrams_that_have_arrived) {
     }
 }
 
+TEST(an_error_among_single_receives_comes_after_the_datagrams_before_it) {
+    not_on("sim", "it sends no refusals");
+    if (kernel != NO_BATCHES) return; /* in a batch, the kernel keeps the error */
+    make_run(4, 100, theirs.address);
+    send_all(4);
+    calls.failing_receive = 3;
+    size_t count = 0;
+    for (int error = 0; !error;) {
+        async_udp_receive_many_t receive = async_udp_receive_many(&theirs.udp, got, MOST);
+        error = finish(receive);
+        count += receive.out;
+        assert_true(error ? error == ASYNC_ECONNREFUSED && receive.out == 0 : count <= 2);
+    }
+    expect_many(&theirs, &ours, sent + count, 4 - count, MOST);
+}
+
+TEST(an_ipv6_socket_echoes_to_either_family) {
+    close_host(&theirs);
+    close_host(&third);
+    if (async_udp_bind(&third.udp, hand->reactor, async_address_loopback(ASYNC_IPV6, 0), NULL)) {
+        print_message("this machine has no IPv6\n");
+        skip();
+    }
+    /* 127.0.0.1 in IPv6's spelling, which keeps the socket off the other interfaces. */
+    async_address_t mapped = {.family = ASYNC_IPV6, .bytes = {[10] = 255, 255, 127, 0, 0, 1}};
+    host_t *const senders[] = {&ours, &third};
+    for (size_t i = 0; i < COUNT_OF(senders); i++) {
+        bind_host(&theirs, i == 0 ? mapped : async_address_loopback(ASYNC_IPV6, 0));
+        theirs.address =
+            async_address_loopback(i == 0 ? ASYNC_IPV4 : ASYNC_IPV6, theirs.address.port);
+        use_buffers(&theirs, 2);
+        use_buffers(senders[i], 2);
+        make_run(10, 1200, theirs.address);
+        expect_send(senders[i], sent, 10, 0, 10);
+        for (size_t echoed = 0, count; echoed < 10; echoed += count) {
+            count = receive_some(&theirs, MOST);
+            expect_send(&theirs, got, count, 0, count);
+        }
+        expect_many(senders[i], &theirs, sent, 10, MOST);
+        close_host(&theirs);
+    }
+}
+
 TEST(a_send_goes_on_from_where_the_buffer_filled) {
     not_on("sim", "its sends never wait");
     if (kernel == NO_BATCHES) return; /* kernels.h holds back only batches */
@@ -407,6 +450,8 @@ int main(void) {
 #if KERNELS > 1
         HOSTS_TEST(the_largest_datagrams_and_runs_arrive_whole),
         HOSTS_TEST(a_refusal_does_not_cost_the_datagrams_that_have_arrived),
+        HOSTS_TEST(an_error_among_single_receives_comes_after_the_datagrams_before_it),
+        HOSTS_TEST(an_ipv6_socket_echoes_to_either_family),
         HOSTS_TEST(a_send_goes_on_from_where_the_buffer_filled),
         HOSTS_TEST(each_kernel_is_asked_for_the_most_that_it_can_do),
         HOSTS_TEST(options_set_on_the_descriptor_change_no_datagram),

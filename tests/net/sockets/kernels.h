@@ -27,6 +27,7 @@ static struct {
     int sends, runs_sent, runs_refused, receives, messages_received;
     bool limited; /* the send buffer is full after `room` more messages */
     unsigned room;
+    int failing_receive; /* which single receive from now on reports a refusal, or 0 */
 } calls;
 
 static int fail_with(int number) {
@@ -53,6 +54,11 @@ int getsockopt(int fd, int level, int name, void *value, socklen_t *size) {
 int setsockopt(int fd, int level, int name, const void *value, socklen_t size) {
     if (level == IPPROTO_UDP && kernel == NO_OFFLOAD) return fail_with(ENOPROTOOPT);
     return (int)syscall(SYS_setsockopt, fd, level, name, value, size);
+}
+
+ssize_t recvmsg(int fd, struct msghdr *message, int flags) {
+    if (calls.failing_receive > 0 && --calls.failing_receive == 0) return fail_with(ECONNREFUSED);
+    return syscall(SYS_recvmsg, fd, message, flags);
 }
 
 int recvmmsg(int fd, struct mmsghdr *messages, unsigned count, int flags, struct timespec *limit) {
