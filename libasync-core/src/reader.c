@@ -89,7 +89,8 @@ async_slice_t async_reader_buffered(const async_reader_t *reader) {
 }
 
 void async_reader_consume(async_reader_t *reader, size_t size) {
-    if (size > async_reader_buffered(reader).size)
+    require_idle(reader);
+    if (size > buffered(reader).size)
         ASYNC_PANIC("consumed more than is buffered: await async_reader_fill first");
     consume_and_release(reader, size, async__load(&reader->searched_, RELAXED));
 }
@@ -126,8 +127,7 @@ static uintptr_t key_of(const char *delimiter) {
     return key;
 }
 
-static bool until_acquire(async_read_until_t *self) {
-    if (self->future.step == UNTIL_OWNS_BUFFER) return true;
+static bool until_take_buffer(async_read_until_t *self) {
     uintptr_t searched = acquire(self->reader_);
     if (searched == IN_USE) return false;
     uintptr_t key = self->delimiter_ ? key_of(self->delimiter_) : self->reader_->searched_for_;
@@ -135,6 +135,10 @@ static bool until_acquire(async_read_until_t *self) {
     self->searched_ = key && key == self->reader_->searched_for_ ? searched : 0;
     self->reader_->searched_for_ = key;
     return true;
+}
+
+static ASYNC__INLINE bool until_acquire(async_read_until_t *self) {
+    return self->future.step == UNTIL_OWNS_BUFFER || until_take_buffer(self);
 }
 
 /* Consumes a message if the buffer holds one. No position is tried twice. */
@@ -161,11 +165,12 @@ static async_poll_t until_end(async_read_until_t *self, int error) {
     return async_future_finish(&self->future, error);
 }
 
-static void until_start_read(async_read_until_t *self) {
+static ASYNC__INLINE void until_start_read(async_read_until_t *self) {
     async_reader_t *reader = self->reader_;
     if (reader->start_ > 0) {
         reader->end_ -= reader->start_;
-        __builtin_memmove(reader->buffer_, reader->buffer_ + reader->start_, reader->end_);
+        if (reader->end_ > 0)
+            __builtin_memmove(reader->buffer_, reader->buffer_ + reader->start_, reader->end_);
         reader->start_ = 0;
     }
     self->read_ = async_read(reader->inner_, reader->buffer_ + reader->end_,
@@ -176,14 +181,15 @@ static bool until_is_reading(const async_read_until_t *self) {
     return self->read_.future.ops && !async_future_is_done(&self->read_.future);
 }
 
-static async_poll_t until_poll(async_read_until_t *self, async_context_t *cx) {
+static ASYNC__INLINE async_poll_t until_advance(async_read_until_t *self, bool searches,
+                                                async_context_t *cx) {
     async_reader_t *reader = self->reader_;
-    if (self->delimiter_ && !*self->delimiter_) return until_end(self, ASYNC_EINVAL);
+    if (searches && !*self->delimiter_) return until_end(self, ASYNC_EINVAL);
     if (!until_is_reading(self) && !async_context_spend(cx)) return ASYNC_PENDING;
     if (!until_acquire(self)) return async_future_finish(&self->future, ASYNC_EBUSY);
     for (;;) {
         if (!until_is_reading(self)) {
-            if (self->delimiter_ && until_find(self)) return ASYNC_READY;
+            if (searches && until_find(self)) return ASYNC_READY;
             if (reader->end_ - reader->start_ == reader->capacity_)
                 return until_end(self, ASYNC_EMSGSIZE);
             until_start_read(self);
@@ -192,8 +198,12 @@ static async_poll_t until_poll(async_read_until_t *self, async_context_t *cx) {
         if (self->read_.error) return until_end(self, self->read_.error);
         if (self->read_.out == 0) return until_end(self, ASYNC_EEOF);
         reader->end_ += self->read_.out;
-        if (!self->delimiter_) return until_end(self, 0);
+        if (!searches) return until_end(self, 0);
     }
+}
+
+static async_poll_t until_poll(async_read_until_t *self, async_context_t *cx) {
+    return until_advance(self, self->delimiter_ != NULL, cx);
 }
 
 static async_poll_t until_drop(async_read_until_t *self, async_context_t *cx) {
@@ -211,7 +221,7 @@ static async_poll_t fill_end(async_reader_fill_t *self) {
 }
 
 static async_poll_t fill_poll(async_reader_fill_t *self, async_context_t *cx) {
-    return until_poll(&self->until_, cx) == ASYNC_READY ? fill_end(self) : ASYNC_PENDING;
+    return until_advance(&self->until_, false, cx) == ASYNC_READY ? fill_end(self) : ASYNC_PENDING;
 }
 
 static async_poll_t fill_drop(async_reader_fill_t *self, async_context_t *cx) {

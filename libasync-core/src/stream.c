@@ -79,13 +79,37 @@ static ASYNC__INLINE bool write_all_continue(async_write_all_t *self) {
     return true;
 }
 
-static async_poll_t write_all_poll(async_write_all_t *self, async_context_t *cx) {
+static ASYNC__IF_WATCHED async_poll_t write_all_in_general(async_write_all_t *self,
+                                                           async_context_t *cx) {
     do {
         if (write_poll(&self->write_, cx) == ASYNC_PENDING) return ASYNC_PENDING;
         async__future_end(&self->write_.future, 0);
     } while (write_all_continue(self));
     return ASYNC_READY;
 }
+
+#if ASYNC_HOSTED
+ASYNC__NOINLINE static async_poll_t write_all_rest(async_write_all_t *self, async_context_t *cx) {
+    async__future_end(&self->write_.future, 0);
+    return write_all_continue(self) ? write_all_in_general(self, cx) : ASYNC_READY;
+}
+
+/* Usually one write takes it all. */
+static async_poll_t write_all_poll(async_write_all_t *self, async_context_t *cx) {
+    async_write_t *write = &self->write_;
+    const async_stream_ops_t *ops = write->stream->ops;
+    if (!ops || write->first.size <= async__traffic_floor(cx))
+        return write_all_in_general(self, cx);
+    if (write->future.step == UNPOLLED) write->future.step = POLLED;
+    if (ops->write(write, cx) == ASYNC_PENDING) return ASYNC_PENDING;
+    if (ASYNC__UNLIKELY(write->error != ASYNC_EINPROGRESS || write->out != write->first.size))
+        return write_all_rest(self, cx);
+    self->out += write->out;
+    return ASYNC_READY;
+}
+#else
+#define write_all_poll write_all_in_general
+#endif
 
 static async_poll_t write_all_drop(async_write_all_t *self, async_context_t *cx) {
     if (async_future_drop(&self->write_.future, cx) == ASYNC_PENDING) return ASYNC_PENDING;

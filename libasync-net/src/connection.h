@@ -17,6 +17,10 @@ static inline async__socket_t *socket_of(async_stream_t *stream) {
 
 extern const async_stream_ops_t async__socket_stream_ops;
 
+/* Its `read` and `write`. */
+async_poll_t async__socket_stream_read(async_read_t *read, async_context_t *cx);
+async_poll_t async__socket_stream_write(async_write_t *write, async_context_t *cx);
+
 /* Makes the connection usable as a stream unless there is an `error`, which it returns. */
 static inline int connection_enable(async_stream_t *connection, int error) {
     connection->ops = error ? NULL : &async__socket_stream_ops;

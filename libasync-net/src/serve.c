@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The accept loop and the stop. served.c has the life of each client. */
 #include "served.h"
+#include <libasync/internal/wake.h>
 
 #define PAUSE_NS ASYNC_MS(50)
 
@@ -136,12 +137,21 @@ static async_poll_t stopping_drop(async_stopping_t *self, async_context_t *cx) {
 }
 
 /* It registers before it looks, and the server sets the flag before it wakes, so none is missed. */
-static async_poll_t stopping_poll(async_stopping_t *self, async_context_t *cx) {
+ASYNC__NOINLINE static async_poll_t stopping_register(async_stopping_t *self, async_context_t *cx) {
     if (!self->server_) self->server_ = async_context_lookup(cx, &server_key);
     if (!self->server_) return ASYNC_PENDING;
     async_wait_list_register(&self->server_->stop_waiters_, &self->waiter_, cx->waker);
+    self->registered_ = async__waker_is_plain(&cx->waker) ? cx->waker : async_waker_noop();
     if (!is_stopping(self->server_) || !async_context_spend(cx)) return ASYNC_PENDING;
     return stopping_drop(self, cx);
+}
+
+/* It is polled at each request of a handler that races it. Only the stop takes it off the list. */
+static async_poll_t stopping_poll(async_stopping_t *self, async_context_t *cx) {
+    const async_waker_t *known = &self->registered_;
+    bool registered =
+        known->target && known->target == cx->waker.target && known->tag == cx->waker.tag;
+    return registered && !is_stopping(self->server_) ? ASYNC_PENDING : stopping_register(self, cx);
 }
 
 ASYNC_LEAF(async_stopping_t, stopping_poll, stopping_drop);

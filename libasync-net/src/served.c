@@ -31,20 +31,20 @@ static async_poll_t touch_if_moved(async_poll_t poll, async_stream_t *stream, co
 }
 
 ASYNC__NOINLINE static async_poll_t read_and_touch(async_read_t *read, async_context_t *cx) {
-    return touch_if_moved(async__socket_stream_ops.read(read, cx), read->stream, &read->out);
+    return touch_if_moved(async__socket_stream_read(read, cx), read->stream, &read->out);
 }
 
 static async_poll_t stream_read(async_read_t *read, async_context_t *cx) {
-    return is_own_task(read->stream, cx) ? async__socket_stream_ops.read(read, cx)
+    return is_own_task(read->stream, cx) ? async__socket_stream_read(read, cx)
                                          : read_and_touch(read, cx);
 }
 
 ASYNC__NOINLINE static async_poll_t write_and_touch(async_write_t *write, async_context_t *cx) {
-    return touch_if_moved(async__socket_stream_ops.write(write, cx), write->stream, &write->out);
+    return touch_if_moved(async__socket_stream_write(write, cx), write->stream, &write->out);
 }
 
 static async_poll_t stream_write(async_write_t *write, async_context_t *cx) {
-    return is_own_task(write->stream, cx) ? async__socket_stream_ops.write(write, cx)
+    return is_own_task(write->stream, cx) ? async__socket_stream_write(write, cx)
                                           : write_and_touch(write, cx);
 }
 
@@ -202,7 +202,8 @@ ASYNC__NOINLINE static async_poll_t after_steady_handler(async__served_t *self,
     return after_handler(self, cx);
 }
 
-/* While the idle limit has nothing to do, this goes straight to the handler. */
+/* While the idle limit has nothing to do, this goes straight to the handler. It is a whole task, so
+ * every waker that it was given wakes the same. */
 ASYNC__NOINLINE static async_poll_t poll_steadily(async__served_t *self, async_context_t *cx) {
     async_future_t *handler = self->handling.handler;
     const async__binding_t *outer = cx->locals_;
@@ -213,8 +214,7 @@ ASYNC__NOINLINE static async_poll_t poll_steadily(async__served_t *self, async_c
 }
 
 static async_poll_t served_poll(async__served_t *self, async_context_t *cx) {
-    return async__idle_is_steady(&self->idle, cx) ? poll_steadily(self, cx)
-                                                  : poll_in_general(self, cx);
+    return async__idle_is_steady(&self->idle) ? poll_steadily(self, cx) : poll_in_general(self, cx);
 }
 
 static async_poll_t served_drop(async__served_t *self, async_context_t *cx) {

@@ -16,12 +16,11 @@ void async__socket_open(async__socket_t *socket, const async__network_t *network
                                 .sides = {{.ready = true}, {.ready = true}}};
 }
 
-static ASYNC__INLINE async_waker_t mark_ready(async__side_t *side) {
-    side->ready = true;
-    return async__waker_mark(&side->waker);
-}
-
-ASYNC__NOINLINE static void signal_in_general(async__socket_t *socket, unsigned events) {
+void async__socket_signal(async__socket_t *socket, unsigned events) {
+    if (events == ASYNC__EVENT_READ) {
+        socket_signal_read(socket);
+        return;
+    }
     async_waker_t reader = async_waker_noop();
     async_waker_t writer = async_waker_noop();
     async_waker_t releaser = async_waker_noop();
@@ -36,17 +35,6 @@ ASYNC__NOINLINE static void signal_in_general(async__socket_t *socket, unsigned 
     async__wake_after(releaser);
 }
 
-/* The usual event has only something to read. */
-void async__socket_signal(async__socket_t *socket, unsigned events) {
-    if (ASYNC__UNLIKELY(events != ASYNC__EVENT_READ || !async__try_lock(&socket->lock))) {
-        signal_in_general(socket, events);
-        return;
-    }
-    async_waker_t reader = mark_ready(&socket->sides[ASYNC__SIDE_READ]);
-    async__unlock(&socket->lock);
-    async__wake_after(reader);
-}
-
 static async__side_t *side_of(async__socket_t *socket, const async__request_t *request) {
     return &socket->sides[async__request_side(request)];
 }
@@ -59,7 +47,7 @@ static async_poll_t end_operation(async__socket_t *socket, async__side_t *side,
     async_waker_t stale = async__waker_take(&side->waker);
     async_waker_t releaser = async_waker_noop();
     side->owner = NULL;
-    if (error == ASYNC_ECONNRESET) side->ended = true;
+    if (error == ASYNC_ECONNRESET) socket->ended = true;
     if (socket->phase == SOCKET_RELEASING)
         releaser = mark_ready(&socket->sides[ASYNC__SIDE_RELEASE]);
     async__unlock(&socket->lock);
@@ -102,7 +90,7 @@ ASYNC__NOINLINE static int watch(async__socket_t *socket, unsigned side) {
         return error;
     }
     socket->state.wanted |= (uint8_t)(ASYNC__EVENT_READ | 1U << side);
-    socket->direct = can_be_direct(socket);
+    socket_stamp(socket, can_be_direct(socket));
     return 0;
 }
 
@@ -118,9 +106,8 @@ static int bind_to(async__socket_t *socket, async_reactor_t *reactor) {
     int error = async__reactor_attach(reactor, socket);
     async__lock(&socket->lock);
     if (error) socket->reactor = NULL;
-    if (!error) async__store(&socket->generation, async__generation, RELAXED);
     socket->phase = error ? SOCKET_LOOSE : SOCKET_BOUND;
-    socket->direct = can_be_direct(socket);
+    if (!error) socket_stamp(socket, can_be_direct(socket));
     return error;
 }
 
@@ -192,7 +179,7 @@ static async_poll_t attempt(async__socket_t *socket, async_future_t *future,
         if (request->operation == ASYNC__OP_ACCEPT && !error)
             request->accepted->exceptional = socket->exceptional;
         if (request->operation == ASYNC__OP_READ && !error && request->read->out == 0)
-            side->ended = true;
+            socket->ended = true;
         if (!request->drained || socket->exceptional ||
             !is_watched(socket, async__request_side(request)))
             side->ready = true;
@@ -240,7 +227,7 @@ bool async__socket_is_closed(async__socket_t *socket) {
 bool async__socket_peer_has_ended(async__socket_t *socket) {
     if (socket_is_inherited(socket)) return false;
     async__lock(&socket->lock);
-    bool ended = socket->sides[ASYNC__SIDE_READ].ended || socket->sides[ASYNC__SIDE_WRITE].ended;
+    bool ended = socket->ended;
     async__unlock(&socket->lock);
     return ended;
 }

@@ -17,12 +17,45 @@
 #include <libasync/internal/backend.h>
 #include <libasync/internal/fork.h>
 #include <libasync/internal/port.h>
+#include <libasync/internal/wake.h>
 
 enum { SOCKET_CLOSED, SOCKET_LOOSE, SOCKET_BINDING, SOCKET_BOUND, SOCKET_RELEASING };
 
+/* A socket is `direct` if it is bound, is TCP, and its operations are the plain system calls. Any
+ * other has this flag in its `generation`, so that one comparison says "direct, and not inherited".
+ */
+#define SOCKET_INDIRECT (UINTPTR_MAX / 2 + 1)
+
+/* It changes only under the lock. */
+static ASYNC__INLINE bool socket_is_direct(const async__socket_t *socket) {
+    return async__load(&socket->generation, RELAXED) == async__generation;
+}
+
+/* Makes the socket this process's. */
+static inline void socket_stamp(async__socket_t *socket, bool direct) {
+    async__store(&socket->generation, async__generation | (direct ? 0 : SOCKET_INDIRECT), RELAXED);
+}
+
 /* Whether a parent process had bound it, or subscribed it to a signal. It needs no lock. */
 static inline bool socket_is_inherited(const async__socket_t *socket) {
-    return async__is_inherited(async__load(&socket->generation, RELAXED));
+    return async__is_inherited(async__load(&socket->generation, RELAXED) & ~SOCKET_INDIRECT);
+}
+
+/* Under the lock. Pass the result to async__wake_after(). */
+static ASYNC__INLINE async_waker_t mark_ready(async__side_t *side) {
+    side->ready = true;
+    return async__waker_mark(&side->waker);
+}
+
+/* async__socket_signal() of the usual event, which has only something to read. */
+static ASYNC__INLINE void socket_signal_read(async__socket_t *socket) {
+    async__side_t *side = &socket->sides[ASYNC__SIDE_READ];
+    if (async__single_threaded()) {
+        async__wake_after(mark_ready(side));
+        return;
+    }
+    async__lock(&socket->lock);
+    async__unlock_and_wake(&socket->lock, mark_ready(side));
 }
 
 /* Polls the operation `future` and, when that is Ready, sets its `error`. */

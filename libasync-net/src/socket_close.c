@@ -20,7 +20,7 @@ static int begin(async__socket_t *socket, async__release_t *release, async_conte
         return ASYNC_EINPROGRESS;
     }
     socket->phase = SOCKET_RELEASING;
-    socket->direct = false;
+    if (phase == SOCKET_BOUND) socket_stamp(socket, false);
     side->ready = true;
     async_waker_t reader = async__waker_mark(&socket->sides[ASYNC__SIDE_READ].waker);
     async_waker_t writer = async__waker_mark(&socket->sides[ASYNC__SIDE_WRITE].waker);

@@ -10,23 +10,28 @@
 
 typedef enum { CLAIM_REFUSED, CLAIM_WAITS, CLAIM_READY } claim_t;
 
-/* Whether this process has bound it. */
-static ASYNC__INLINE bool is_ours(const async__socket_t *socket) {
-    return async__load(&socket->generation, RELAXED) == async__generation;
+/* Charges for an operation, if any budget is left. One test settles the usual case. */
+static ASYNC__INLINE bool spend(async_context_t *cx) {
+    if (ASYNC__LIKELY((int32_t)cx->budget > 0)) {
+        cx->budget--;
+        return true;
+    }
+    if (cx->budget == 0) return false;
+    async__context_charge(cx);
+    return true;
 }
 
 /* Owns the side and starts to wait, or owns it for an attempt, or leaves everything as it was. */
 static ASYNC__INLINE claim_t claim(async__socket_t *socket, async__side_t *side,
                                    async_future_t *future, async_context_t *cx, bool alone) {
     claim_t result = CLAIM_REFUSED;
-    if (ASYNC__UNLIKELY(!is_ours(socket))) return result;
+    if (ASYNC__UNLIKELY(!socket_is_direct(socket))) return result;
     if (!alone && !async__try_lock(&socket->lock)) return result;
-    if (ASYNC__LIKELY(socket->direct)) {
+    if (alone || ASYNC__LIKELY(socket_is_direct(socket))) {
         if (side->ready) {
-            if ((side->owner == future || !side->owner) && cx->budget > 0) {
-                side->owner = future;
+            if ((ASYNC__LIKELY(side->owner == future) || !side->owner) && spend(cx)) {
+                if (!alone) side->owner = future; /* alone, only a failure needs an owner */
                 side->ready = false;
-                async__context_charge(cx);
                 result = CLAIM_READY;
             }
         } else if (!side->owner && async__waker_is_plain(&cx->waker)) {
@@ -43,12 +48,12 @@ static ASYNC__INLINE claim_t claim(async__socket_t *socket, async__side_t *side,
 static ASYNC__INLINE async_poll_t succeed(async__socket_t *socket, async__side_t *side,
                                           async_future_t *future, bool drained, bool alone) {
     if (alone) {
-        if (!drained || socket->exceptional) side->ready = true;
+        if (ASYNC__UNLIKELY(!drained || socket->exceptional)) side->ready = true;
         side->owner = NULL;
         return ASYNC_READY;
     }
     if (!async__try_lock(&socket->lock)) return async__socket_end(socket, side, future, 0);
-    if (ASYNC__UNLIKELY(!socket->direct)) {
+    if (ASYNC__UNLIKELY(!socket_is_direct(socket))) {
         async__unlock(&socket->lock);
         return async__socket_end(socket, side, future, 0);
     }
@@ -69,24 +74,23 @@ ASYNC__NOINLINE static async_poll_t read_nothing(async_read_t *read, async_conte
     async__socket_t *socket = socket_of(read->stream);
     async__side_t *side = &socket->sides[ASYNC__SIDE_READ];
     int error = failed ? async__last_error() : 0;
+    async__lock(&socket->lock);
+    side->owner = &read->future;
+    if (!failed) socket->ended = true;
+    async__unlock(&socket->lock);
     if (error == ASYNC_EAGAIN) return read_in_general(read, cx);
-    if (!failed) {
-        read->out = 0;
-        async__lock(&socket->lock);
-        side->ended = true;
-        async__unlock(&socket->lock);
-    }
+    read->out = 0;
     return async__socket_end(socket, side, &read->future, error);
 }
 
 static ASYNC__INLINE async_poll_t read_now(async_read_t *read, async_context_t *cx, bool alone) {
-    platform_size_t size = platform_size(read->size);
-    ptrdiff_t count = recv((platform_fd_t)socket_of(read->stream)->fd, read->buffer, size, 0);
+    ptrdiff_t count = recv((platform_fd_t)socket_of(read->stream)->fd, read->buffer,
+                           platform_size(read->size), 0);
     if (ASYNC__UNLIKELY(count <= 0)) return read_nothing(read, cx, count < 0);
     async__socket_t *socket = socket_of(read->stream);
     read->out = (size_t)count;
     return succeed(socket, &socket->sides[ASYNC__SIDE_READ], &read->future,
-                   (platform_size_t)count < size, alone);
+                   (platform_size_t)count < platform_size(read->size), alone);
 }
 
 /* Apart from the poll, which then saves no registers in order to wait. */
@@ -107,7 +111,7 @@ static ASYNC__INLINE async_poll_t read_quickly(async_read_t *read, async_context
     return alone ? read_alone(read, cx) : read_shared(read, cx);
 }
 
-static async_poll_t poll_read(async_read_t *read, async_context_t *cx) {
+async_poll_t async__socket_stream_read(async_read_t *read, async_context_t *cx) {
     return async__single_threaded() ? read_quickly(read, cx, true) : read_quickly(read, cx, false);
 }
 
@@ -157,13 +161,12 @@ ASYNC__NOINLINE static async_poll_t write_alone(async_write_t *write, async_cont
     return ASYNC_READY;
 }
 
-static async_poll_t poll_write(async_write_t *write, async_context_t *cx) {
+async_poll_t async__socket_stream_write(async_write_t *write, async_context_t *cx) {
     async__socket_t *socket = socket_of(write->stream);
     async__side_t *side = &socket->sides[ASYNC__SIDE_WRITE];
-    if (!async__single_threaded() || !is_ours(socket) || !socket->direct || !side->ready ||
-        side->owner || write->rest_count > 0 || cx->budget == 0)
+    if (!async__single_threaded() || !socket_is_direct(socket) || !side->ready || side->owner ||
+        write->rest_count > 0 || !spend(cx))
         return write_claimed(write, cx);
-    async__context_charge(cx);
     return write_alone(write, cx);
 }
 
@@ -218,8 +221,8 @@ static const async_stream_more_ops_t more_ops = {
 };
 
 const async_stream_ops_t async__socket_stream_ops = {
-    .read = poll_read,
-    .write = poll_write,
+    .read = async__socket_stream_read,
+    .write = async__socket_stream_write,
     .shutdown = poll_shutdown,
     .drop_read = drop_read,
     .drop_write = drop_write,

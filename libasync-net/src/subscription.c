@@ -38,7 +38,7 @@ int async__subscription_open(subscription_t parts, const int *numbers, uint8_t p
     }
     async__socket_open(parts.socket, &async__native_network, reader, ASYNC__KIND_PIPE);
     parts.socket->pipe.type = pipe_type;
-    async__store(&parts.socket->generation, async__generation, RELAXED);
+    socket_stamp(parts.socket, false);
     return 0;
 }
 

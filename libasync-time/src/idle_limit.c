@@ -84,7 +84,10 @@ static void consider_busy(async_idle_limit_t *self) {
 }
 
 static bool is_steady(const async_idle_limit_t *self, const async_context_t *cx) {
-    return async__idle_is_steady(self, cx) && ASYNC__LIKELY(self->binding_.outer == cx->locals_);
+    const async_waker_t *armed = &self->sleep_.timer_.waker;
+    return async__idle_is_steady(self) && ASYNC__LIKELY(armed->target == cx->waker.target) &&
+           ASYNC__LIKELY(armed->tag == cx->waker.tag) &&
+           ASYNC__LIKELY(self->binding_.outer == cx->locals_);
 }
 #else
 #define consider_busy(self) (void)(self)

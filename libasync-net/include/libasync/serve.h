@@ -166,6 +166,7 @@ typedef struct async_stopping_t {
     ASYNC_FUTURE_VOID;
     async_serve_t *server_;
     async_waiter_t waiter_;
+    async_waker_t registered_; /* the waiter's waker, if that is one of the library's */
 } async_stopping_t;
 
 /**

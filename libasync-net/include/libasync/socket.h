@@ -33,7 +33,6 @@ typedef struct async__side_t {
     const void *owner; /* the operation in progress */
     async_waker_t waker;
     bool ready; /* another attempt may succeed */
-    bool ended; /* an operation has met the end of the stream, or a reset */
 } async__side_t;
 
 typedef struct async__socket_t {
@@ -49,10 +48,10 @@ typedef struct async__socket_t {
     uint8_t phase;
     uint8_t kind;
     bool exceptional; /* adopted, or a hang-up, error or urgent byte: a short read proves nothing */
-    bool direct;      /* bound, TCP, and its operations are the plain system calls */
+    bool ended;       /* an operation has met the end of the stream, or a reset */
     async__side_t sides[3]; /* read, write, release */
     async__socket_state_t state;
-    ASYNC__ATOMIC(uintptr_t) generation; /* of the process that bound it, or 0 */
+    ASYNC__ATOMIC(uintptr_t) generation; /* of the process that bound it, and a flag; or 0 */
     struct async_udp_buffer_t *buffers;  /* a UDP socket's, or NULL */
 } async__socket_t;
 /** @endcond */

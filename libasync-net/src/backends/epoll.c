@@ -3,6 +3,7 @@
  * never does costs no call here. It asks for room to write only once a write has had to wait:
  * otherwise the registration itself, a half-close and each datagram sent would all end a wait. */
 #include "../native.h"
+#include "../socket.h"
 #include "backends.h"
 #include <errno.h>
 #include <libasync/internal/clock.h>
@@ -52,7 +53,6 @@ static int epoll_reopen(async_reactor_t *reactor) {
 
 static unsigned events_of(uint32_t flags) {
     unsigned events = 0;
-    if (flags == EPOLLIN) return ASYNC__EVENT_READ;
     if (flags & (EPOLLIN | EPOLLRDHUP | EPOLLPRI | EPOLLHUP | EPOLLERR))
         events |= ASYNC__EVENT_READ;
     if (flags & (EPOLLOUT | EPOLLHUP | EPOLLERR)) events |= ASYNC__EVENT_WRITE;
@@ -65,8 +65,14 @@ static int epoll_dispatch(async_reactor_t *reactor, int64_t timeout_ns) {
     int count = epoll_wait((int)reactor->fd_, batch, BATCH_SIZE, async__timeout_ms(timeout_ns));
     if (count == 0) return ASYNC__WAIT_EMPTY;
     if (count < 0) return errno == EINTR ? 0 : async__last_error();
-    for (int i = 0; i < count; i++)
-        if (batch[i].data.ptr) async__socket_signal(batch[i].data.ptr, events_of(batch[i].events));
+    for (const struct epoll_event *event = batch; event < batch + count; event++) {
+        async__socket_t *socket = event->data.ptr;
+        if (!socket) continue;
+        if (ASYNC__LIKELY(event->events == EPOLLIN))
+            socket_signal_read(socket);
+        else
+            async__socket_signal(socket, events_of(event->events));
+    }
     return 0;
 }
 

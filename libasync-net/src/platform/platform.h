@@ -46,9 +46,14 @@ enum { PLATFORM_POLLS_BEFORE_ACCEPT = 1 };
 enum { PLATFORM_POLLS_BEFORE_ACCEPT = 0 };
 #endif
 
-/* The most that one call transfers: what every system's count can hold. */
+/* The most that one call is asked to transfer. Linux lowers a large size itself; others refuse it.
+ */
 static inline platform_size_t platform_size(size_t size) {
+#if defined(__linux__) && SIZE_MAX > UINT32_MAX
+    return size;
+#else
     return (platform_size_t)(size < INT32_MAX ? size : INT32_MAX);
+#endif
 }
 
 /* The most slices that one vectored write takes. */

@@ -17,14 +17,11 @@ enum {
     ASYNC__IDLE_NO_TIMERS
 };
 
-/* Whether a poll of the limit would only poll its child, which was Pending last time, under
- * `binding_`. The caller vouches for `binding_.outer`. A timer that fires gives up its waker. */
-static inline bool async__idle_is_steady(const async_idle_limit_t *limit,
-                                         const async_context_t *cx) {
-    const async_waker_t *armed = &limit->sleep_.timer_.waker;
+/* Whether a poll of the limit, with the same waker and bindings as the last, would only poll its
+ * child under `binding_`. The child was Pending then. A timer that fires gives up its waker. */
+static inline bool async__idle_is_steady(const async_idle_limit_t *limit) {
     return ASYNC__LIKELY(limit->future.step == ASYNC__IDLE_BUSY) &&
-           ASYNC__LIKELY(armed->target == cx->waker.target) && ASYNC__LIKELY(armed->target) &&
-           ASYNC__LIKELY(armed->tag == cx->waker.tag);
+           ASYNC__LIKELY(limit->sleep_.timer_.waker.target);
 }
 
 #endif
