@@ -55,13 +55,15 @@ static inline int check_room(const async__channel_t *channel) {
 
 static inline int check_items(const async__channel_t *channel) {
     ASYNC__ASSERT(channel->owed_items <= channel->length);
-    if (channel->length > channel->owed_items) return 0;
+    if (ASYNC__EXPECT(channel->length > channel->owed_items, 1)) return 0;
     return channel->closed && channel->length == 0 ? ASYNC_ECLOSED : ASYNC_EEMPTY;
 }
 
 /* These return Ready so that a poll can end in a jump to them. */
 static ASYNC__NOINLINE async_poll_t wake_and_unlock(async__channel_t *channel,
                                                     async__list_t *waiters, size_t *owed) {
+    ASYNC__ASSERT(waiters->first && !waiters->first->prev);
+    if (!waiters->first || waiters->first->prev) __builtin_unreachable();
     async_waker_t after = offer(waiters, owed);
     async__unlock_and_wake(&channel->lock, after);
     return ASYNC_READY;
@@ -69,7 +71,7 @@ static ASYNC__NOINLINE async_poll_t wake_and_unlock(async__channel_t *channel,
 
 static ASYNC__INLINE async_poll_t offer_and_unlock(async__channel_t *channel,
                                                    async__list_t *waiters, size_t *owed) {
-    if (waiters->first) return wake_and_unlock(channel, waiters, owed);
+    if (ASYNC__EXPECT(waiters->first, 0)) return wake_and_unlock(channel, waiters, owed);
     async__unlock(&channel->lock);
     return ASYNC_READY;
 }
@@ -94,13 +96,18 @@ static ASYNC__NOINLINE async_poll_t settle_and_unlock(async__channel_t *channel)
     return ASYNC_READY;
 }
 
-static ASYNC__INLINE async_poll_t pop_and_unlock(async__channel_t *channel, void *item,
-                                                 size_t size) {
+static ASYNC__INLINE void pop(async__channel_t *channel, void *item, size_t size) {
     ASYNC__ASSERT(channel->length > channel->owed_items);
     const char *slot = (const char *)channel->storage + channel->head * size;
-    channel->head = index_after_head(channel, 1);
+    size_t next = channel->head + 1;
+    channel->head = ASYNC__EXPECT(next == channel->capacity, 0) ? 0 : next;
     channel->length--;
     copy_item(item, slot, size);
+}
+
+static ASYNC__INLINE async_poll_t pop_and_unlock(async__channel_t *channel, void *item,
+                                                 size_t size) {
+    pop(channel, item, size);
     if (ASYNC__UNLIKELY(channel->closed)) return settle_and_unlock(channel);
     return offer_and_unlock(channel, &channel->senders, &channel->owed_slots);
 }
@@ -215,25 +222,56 @@ static ASYNC__NOINLINE async_poll_t send_in_general(async_channel_send_t *self,
     return finish(&self->future, &self->waiter_, spare, error);
 }
 
-/* The polls that need no clone of a waker, on an open channel: the first, and the one after a wake.
- */
-static async_poll_t send_poll(async_channel_send_t *self, async_context_t *cx) {
-    async__channel_t *channel = self->channel_;
-    size_t size = self->size_;
-    if (!is_word(size) || cx->budget == 0 || !async__try_lock(&channel->lock))
-        return send_in_general(self, cx);
-    if (ASYNC__LIKELY(channel->item_size == size && !channel->closed)) {
-        bool fresh = self->future.step == FRESH;
-        if (fresh ? check_room(channel) == 0 : async__waiter_is_woken(&self->waiter_)) {
-            if (!fresh) channel->owed_slots--;
-            async__context_charge(cx);
-            return push_and_unlock(channel, self->item_, size);
-        }
-        if (fresh && async__waker_is_plain(&cx->waker))
-            return start_waiting(channel, &channel->senders, &self->future, &self->waiter_, cx);
-    }
+/* The quick polls are those that need no clone of a waker, on an open channel: the first, and the
+ * one after a wake. Each is compiled twice. In the `usual` copy, the item is known to be of a
+ * pointer's size, and the budget to be neither spent nor unlimited. With no operating system
+ * there are none. */
+static inline bool is_usual(size_t size, const async_context_t *cx) {
+    return ASYNC__LIKELY(size == sizeof(void *)) && ASYNC__LIKELY((int32_t)cx->budget > 0);
+}
+
+static ASYNC__INLINE bool lock_if_open(async__channel_t *channel, size_t size) {
+    if (!async__try_lock(&channel->lock)) return false;
+    if (ASYNC__LIKELY(channel->item_size == size) && ASYNC__LIKELY(!channel->closed)) return true;
     async__unlock(&channel->lock);
+    return false;
+}
+
+static ASYNC__INLINE void charge(async_context_t *cx, bool usual) {
+    if (usual)
+        cx->budget--;
+    else
+        async__context_charge(cx);
+}
+
+static ASYNC__INLINE async_poll_t unlock_and_send(async_channel_send_t *self, async_context_t *cx) {
+    async__unlock(&self->channel_->lock);
     return send_in_general(self, cx);
+}
+
+static ASYNC__INLINE async_poll_t send_quickly(async_channel_send_t *self, async_context_t *cx,
+                                               bool usual) {
+    async__channel_t *channel = self->channel_;
+    size_t size = usual ? sizeof(void *) : self->size_;
+    if (cx->budget == 0 || !lock_if_open(channel, size)) return send_in_general(self, cx);
+    if (ASYNC__EXPECT(self->future.step != FRESH, 0)) {
+        if (!async__waiter_is_woken(&self->waiter_)) return unlock_and_send(self, cx);
+        channel->owed_slots--;
+    } else if (ASYNC__EXPECT(check_room(channel), 0)) {
+        if (!async__waker_is_plain(&cx->waker)) return unlock_and_send(self, cx);
+        return start_waiting(channel, &channel->senders, &self->future, &self->waiter_, cx);
+    }
+    charge(cx, usual);
+    return push_and_unlock(channel, self->item_, size);
+}
+
+static ASYNC__NOINLINE async_poll_t send_unusual(async_channel_send_t *self, async_context_t *cx) {
+    return send_quickly(self, cx, false);
+}
+
+static async_poll_t send_poll(async_channel_send_t *self, async_context_t *cx) {
+    if (is_usual(self->size_, cx)) return send_quickly(self, cx, true);
+    return ASYNC_HOSTED ? send_unusual(self, cx) : send_in_general(self, cx);
 }
 
 static async_poll_t send_drop(async_channel_send_t *self, async_context_t *cx) {
@@ -272,25 +310,39 @@ static ASYNC__NOINLINE async_poll_t receive_in_general(async_channel_receive_t *
     return finish(&self->future, &self->waiter_, spare, error);
 }
 
-/* As send_poll(). */
-static async_poll_t receive_poll(async_channel_receive_t *self, async_context_t *cx) {
-    async__channel_t *channel = self->channel_;
-    size_t size = self->size_;
-    if (!is_word(size) || self->most_ != 1 || cx->budget == 0 || !async__try_lock(&channel->lock))
-        return receive_in_general(self, cx);
-    if (ASYNC__LIKELY(channel->item_size == size && !channel->closed)) {
-        bool fresh = self->future.step == FRESH;
-        if (fresh ? check_items(channel) == 0 : async__waiter_is_woken(&self->waiter_)) {
-            if (!fresh) channel->owed_items--;
-            async__context_charge(cx);
-            self->out = 1;
-            return pop_and_unlock(channel, self->items_, size);
-        }
-        if (fresh && async__waker_is_plain(&cx->waker))
-            return start_waiting(channel, &channel->receivers, &self->future, &self->waiter_, cx);
-    }
-    async__unlock(&channel->lock);
+static ASYNC__INLINE async_poll_t unlock_and_receive(async_channel_receive_t *self,
+                                                     async_context_t *cx) {
+    async__unlock(&self->channel_->lock);
     return receive_in_general(self, cx);
+}
+
+static ASYNC__INLINE async_poll_t receive_quickly(async_channel_receive_t *self,
+                                                  async_context_t *cx, bool usual) {
+    async__channel_t *channel = self->channel_;
+    size_t size = usual ? sizeof(void *) : self->size_;
+    if (ASYNC__EXPECT(self->most_ != 1, 0) || cx->budget == 0 || !lock_if_open(channel, size))
+        return receive_in_general(self, cx);
+    if (ASYNC__EXPECT(self->future.step != FRESH, 0)) {
+        if (!async__waiter_is_woken(&self->waiter_)) return unlock_and_receive(self, cx);
+        channel->owed_items--;
+    } else if (ASYNC__EXPECT(check_items(channel), 0)) {
+        if (!async__waker_is_plain(&cx->waker)) return unlock_and_receive(self, cx);
+        return start_waiting(channel, &channel->receivers, &self->future, &self->waiter_, cx);
+    }
+    charge(cx, usual);
+    self->out = 1;
+    pop(channel, self->items_, size);
+    return offer_and_unlock(channel, &channel->senders, &channel->owed_slots);
+}
+
+static ASYNC__NOINLINE async_poll_t receive_unusual(async_channel_receive_t *self,
+                                                    async_context_t *cx) {
+    return receive_quickly(self, cx, false);
+}
+
+static async_poll_t receive_poll(async_channel_receive_t *self, async_context_t *cx) {
+    if (is_usual(self->size_, cx)) return receive_quickly(self, cx, true);
+    return ASYNC_HOSTED ? receive_unusual(self, cx) : receive_in_general(self, cx);
 }
 
 static async_poll_t receive_drop(async_channel_receive_t *self, async_context_t *cx) {

@@ -5,10 +5,6 @@
 
 #include <libasync/base.h>
 
-static inline bool is_word(size_t size) {
-    return size == sizeof(uint64_t) || size == sizeof(uint32_t);
-}
-
 /* Whether there is room for at least one item at `storage`, and the total size does not overflow.
  */
 static inline bool is_storage(const void *storage, size_t size, size_t count) {

@@ -32,7 +32,7 @@ static bool take_or_contend(async_mutex_t *mutex) {
 }
 
 /* Returns false, with the mutex still the caller's, if every waiter has left. */
-ASYNC__NOINLINE static bool hand_over(async_mutex_t *mutex) {
+static bool hand_over(async_mutex_t *mutex) {
     async__lock(&mutex->lock_);
     async_waiter_t *next = async__waiter_first(&mutex->waiters_);
     ASYNC__ASSERT(async__load(&mutex->state_, RELAXED) == CONTENDED);
@@ -42,12 +42,16 @@ ASYNC__NOINLINE static bool hand_over(async_mutex_t *mutex) {
     return next != NULL;
 }
 
-static inline void release(async_mutex_t *mutex) {
-    uintptr_t state;
-    while (ASYNC__UNLIKELY((state = transition(mutex, HELD, FREE)) != HELD)) {
+/* Stands apart so that the usual unlock has no registers to save. */
+ASYNC__NOINLINE static void release_contended(async_mutex_t *mutex, uintptr_t state) {
+    do {
         if (state == FREE) ASYNC_PANIC("the mutex is not locked: unlock only one copy of a guard");
-        if (hand_over(mutex)) return;
-    }
+    } while (!hand_over(mutex) && (state = transition(mutex, HELD, FREE)) != HELD);
+}
+
+static inline void release(async_mutex_t *mutex) {
+    uintptr_t state = transition(mutex, HELD, FREE);
+    if (ASYNC__UNLIKELY(state != HELD)) release_contended(mutex, state);
 }
 
 int async_mutex_try_lock(async_mutex_t *mutex, async_mutex_guard_t *guard) {
@@ -63,10 +67,12 @@ void async_mutex_unlock(async_mutex_guard_t *guard) {
     release(mutex);
 }
 
+/* Only joining spends the budget: a waiter whose turn has come must not hold up the rest. */
 ASYNC__NOINLINE static async_poll_t lock_wait(async_mutex_lock_t *self, async_context_t *cx) {
     async_mutex_t *mutex = self->mutex_;
     bool first = self->future.step == LOCK_NEW;
     if (first) {
+        if (!async_context_spend(cx)) return ASYNC_PENDING;
         self->waiter_ = (async_waiter_t){0};
         self->future.step = LOCK_WAITING;
     }
@@ -80,17 +86,13 @@ ASYNC__NOINLINE static async_poll_t lock_wait(async_mutex_lock_t *self, async_co
     return ASYNC_READY;
 }
 
-/* Only joining spends the budget: a waiter whose turn has come must not hold up the rest. */
 static async_poll_t lock_poll(async_mutex_lock_t *self, async_context_t *cx) {
     async_mutex_t *mutex = self->mutex_;
-    if (ASYNC__LIKELY(self->future.step == LOCK_NEW)) {
-        if (ASYNC__UNLIKELY(!async_context_spend(cx))) return ASYNC_PENDING;
-        if (ASYNC__LIKELY(take(mutex))) {
-            self->out.mutex_ = mutex;
-            return ASYNC_READY;
-        }
-    }
-    return lock_wait(self, cx);
+    if (ASYNC__UNLIKELY(self->future.step != LOCK_NEW || cx->budget == 0 || !take(mutex)))
+        return lock_wait(self, cx);
+    async__context_charge(cx);
+    self->out.mutex_ = mutex;
+    return ASYNC_READY;
 }
 
 static async_poll_t lock_drop(async_mutex_lock_t *self, async_context_t *cx) {

@@ -4,10 +4,11 @@
 #include <libasync/channel.h>
 #include <libasync/oneshot.h>
 
-/* Words and an executor's wakers take the quick paths. Items of any other size never do. */
+/* An executor's wakers wait by the quick paths, and counted ones by the general paths. Words
+ * and halves take different copies of the quick paths. */
 static struct {
-    ASYNC_CHANNEL(uint32_t) words;
-    uint32_t word_storage[2];
+    ASYNC_CHANNEL(uintptr_t) words;
+    uintptr_t word_storage[2];
     ASYNC_CHANNEL(uint16_t) halves;
     uint16_t half_storage[1];
     ASYNC_ONESHOT(int) oneshot;
@@ -21,15 +22,15 @@ static void set_up(size_t words) {
     MUST(async_channel_init(&world.halves, world.half_storage, 1));
 }
 
-static uint32_t receive_word(poller_t *poller) {
-    uint32_t word = 0;
+static uintptr_t receive_word(poller_t *poller) {
+    uintptr_t word = 0;
     async_channel_receive_t receive = async_channel_receive(&world.words, &word);
     MUST(finish(poller, &receive.future));
     return word;
 }
 
 static void send_words(void *poller) {
-    for (uint32_t word = 1; word <= 2; word++) {
+    for (uintptr_t word = 1; word <= 2; word++) {
         async_channel_send_t send = async_channel_send(&world.words, &word);
         MUST(finish(poller, &send.future));
     }
@@ -38,7 +39,7 @@ static void send_words(void *poller) {
 static void channel_quick_paths(void) {
     set_up(1);
     start(0, send_words, &world.pollers[0]);
-    for (uint32_t word = 1; word <= 2; word++)
+    for (uintptr_t word = 1; word <= 2; word++)
         MODEL_ASSERT(receive_word(&world.pollers[1]) == word);
     FREE(world.words);
     FREE(world.word_storage);
@@ -70,7 +71,7 @@ static void channel_general_paths(void) {
 
 static void send_seven(void *data) {
     (void)data;
-    MUST(async_channel_try_send(&world.words, &(uint32_t){7}));
+    MUST(async_channel_try_send(&world.words, &(uintptr_t){7}));
 }
 
 /* Whether or not the item was set aside for the first receiver, the second gets it. */
@@ -78,7 +79,7 @@ static void receive_seven(void *poller) { MODEL_ASSERT(receive_word(poller) == 7
 
 static void channel_dropped_receiver(void) {
     static async_channel_receive_t receive;
-    uint32_t word = 0;
+    uintptr_t word = 0;
     set_up(1);
     receive = async_channel_receive(&world.words, &word);
     begin(&world.pollers[0], &receive.future);
@@ -92,7 +93,7 @@ static void channel_dropped_receiver(void) {
 }
 
 static void empty_channel(void *data) {
-    uint32_t words[2];
+    uintptr_t words[2];
     async_channel_receive_t receive = async_channel_receive_many(&world.words, words, 2);
     (void)data;
     MUST(finish(&(poller_t){0}, &receive.future));
@@ -101,7 +102,7 @@ static void empty_channel(void *data) {
 
 /* One receive wakes two senders, and the second one's quick poll meets the overflow list. */
 static void channel_wakes_several(void) {
-    static const uint32_t words[2] = {1, 2};
+    static const uintptr_t words[2] = {1, 2};
     set_up(2);
     for (size_t i = 0; i < 2; i++) send_seven(NULL);
     for (size_t i = 0; i < 2; i++) {

@@ -43,7 +43,10 @@ static async_context_t context_of(poller_t *poller) {
     static const async_wake_target_t plain = {.mark = mark};
     static const async_wake_target_t counted = {
         .wake = wake, .clone = add_clone, .drop = remove_clone};
-    return async_context(async_waker(poller->counted ? &counted : &plain, (uintptr_t)poller));
+    async_context_t cx =
+        async_context(async_waker(poller->counted ? &counted : &plain, (uintptr_t)poller));
+    cx.budget = INT32_MAX; /* limited, as a task's is */
+    return cx;
 }
 
 void begin(poller_t *poller, async_future_t *future) {

@@ -2,17 +2,17 @@
 /* The cancel sweep over the futures of sync. */
 #include "sweep.h"
 
-static int storage[1];
-static ASYNC_CHANNEL(int) channel;
-static int moved;
+static intptr_t storage[1];
+static ASYNC_CHANNEL(intptr_t) channel;
+static intptr_t moved;
 
 static void take_one(int turn) {
-    int item;
+    intptr_t item;
     if (turn == 0) MUST(async_channel_try_receive(&channel, &item));
 }
 
 static void give_one(int turn) {
-    if (turn == 0) MUST(async_channel_try_send(&channel, &(int){7}));
+    if (turn == 0) MUST(async_channel_try_send(&channel, &(intptr_t){7}));
 }
 
 SWEEP(channel_send) {
@@ -32,14 +32,14 @@ SWEEP(channel_receive) {
 }
 
 SWEEP(channel_receive_many) {
-    int items[2] = {0};
+    intptr_t items[2] = {0};
     MUST(async_channel_init(&channel, storage, 1));
     async_channel_receive_t future = async_channel_receive_many(&channel, items, 2);
     if (!sweep(future, give_one)) MUST(async_channel_try_receive(&channel, items));
     EXPECT(items[0] == 7 && async_channel_length(&channel) == 0);
 }
 
-/* An item that is no word has no quick path. */
+/* An item that is not of a pointer's size takes other code. */
 typedef struct {
     char text[24];
 } letter_t;
@@ -67,6 +67,7 @@ SWEEP(channel_send_large) {
 
 typedef ASYNC_ONESHOT(int) answer_t;
 static answer_t answer;
+static int number;
 
 static void send_answer(int turn) {
     if (turn == 0) MUST(async_oneshot_send(&answer, &(int){7}));
@@ -74,10 +75,10 @@ static void send_answer(int turn) {
 
 SWEEP(oneshot_receive) {
     answer = (answer_t){0};
-    moved = 0;
-    async_oneshot_receive_t future = async_oneshot_receive(&answer, &moved);
-    if (!sweep(future, send_answer)) MUST(async_oneshot_try_receive(&answer, &moved));
-    EXPECT(moved == 7);
+    number = 0;
+    async_oneshot_receive_t future = async_oneshot_receive(&answer, &number);
+    if (!sweep(future, send_answer)) MUST(async_oneshot_try_receive(&answer, &number));
+    EXPECT(number == 7);
 }
 
 static ASYNC_PROMISE_SLOT(int) promise_slots[1];
@@ -91,11 +92,11 @@ static void resolve(int turn) {
 
 SWEEP(promise) {
     MUST(async_promises_init(&promises, promise_slots, 1));
-    async_promise_t future = async_promise(&promises, &moved);
+    async_promise_t future = async_promise(&promises, &number);
     promised = future.id;
     bool done = sweep(future, resolve);
     EXPECT(done == resolved);
-    EXPECT(async_promise(&promises, &moved).id != 0);
+    EXPECT(async_promise(&promises, &number).id != 0);
 }
 
 static async_mutex_t mutex;

@@ -84,6 +84,13 @@
 #endif
 #endif
 
+/* Lays out an await so that its usual way takes no jump, where speed comes before size. */
+#if ASYNC__INLINE_FORM
+#define ASYNC__EXPECT(condition, usually) __builtin_expect(!!(condition), usually)
+#else
+#define ASYNC__EXPECT(condition, usually) (condition)
+#endif
+
 /* An object, as passed to a function of its own table. GCC 16 guesses that function from others in
  * the file, inlines the guess, and would warn that a call which is never made overruns the object.
  */

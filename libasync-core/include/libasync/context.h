@@ -36,7 +36,11 @@ static inline async_context_t async_context_noop(void) { return async_context(as
 
 /** @cond PRIVATE */
 static inline void async__context_charge(async_context_t *cx) {
+#if ASYNC__INLINE_FORM
+    if (ASYNC__EXPECT(cx->budget != UINT32_MAX, 1)) cx->budget--;
+#else
     cx->budget -= cx->budget != UINT32_MAX;
+#endif
 }
 /** @endcond */
 
@@ -45,7 +49,7 @@ static inline void async__context_charge(async_context_t *cx) {
  * must return Pending. A leaf future calls this before work that could be Ready without end.
  */
 ASYNC__MUST_USE static inline bool async_context_spend(async_context_t *cx) {
-    if (cx->budget == 0) {
+    if (ASYNC__EXPECT(cx->budget == 0, 0)) {
         async_waker_wake_by_ref(cx->waker);
         return false;
     }

@@ -116,10 +116,10 @@ async__dispatch:                                                    \
     } while (0)
 
 /** Evaluates a plain call that returns an error code, and fails with it if it is negative. */
-#define ASYNC_TRY(...)                                  \
-    do {                                                \
-        int async__error = (__VA_ARGS__);               \
-        if (async__error < 0) ASYNC_FAIL(async__error); \
+#define ASYNC_TRY(...)                                                    \
+    do {                                                                  \
+        int async__error = (__VA_ARGS__);                                 \
+        if (ASYNC__EXPECT(async__error < 0, 0)) ASYNC_FAIL(async__error); \
     } while (0)
 
 /** Lets the other tasks run before going on. */

@@ -143,7 +143,7 @@ static inline int async__final_error(int error) {
 }
 
 static ASYNC__INLINE async_poll_t async__future_end(async_future_t *future, int unless_set) {
-    if (future->error == ASYNC_EINPROGRESS) future->error = unless_set;
+    if (ASYNC__EXPECT(future->error == ASYNC_EINPROGRESS, 1)) future->error = unless_set;
     future->step = ASYNC__STEP_DONE;
     return ASYNC_READY;
 }

@@ -13,17 +13,20 @@ typedef enum { IDLE, SENDING, RECEIVING } role_t;
 typedef struct {
     role_t role;
     int ticket; /* 0 until it has waited */
-    int items[MOST];
+    intptr_t items[MOST];
     size_t most;
     spy_t spy;
     async_channel_send_t send;
     async_channel_receive_t receive;
 } actor_t;
 
+/* Items of a pointer's size take one copy of the quick polls with a budget, and the other without.
+ */
 static struct {
-    ints_t *ints;
+    ASYNC_CHANNEL(intptr_t) channel;
     actor_t actors[ACTORS];
-    int items[8], length, capacity, serial;
+    intptr_t storage[5], items[8];
+    int length, capacity, serial;
     bool closed;
 } model;
 
@@ -43,7 +46,7 @@ static int expect(role_t role, int ticket) {
 
 static bool must_wait(int error) { return error == ASYNC_EFULL || error == ASYNC_EEMPTY; }
 
-static void received(const int *items, size_t count) {
+static void received(const intptr_t *items, size_t count) {
     for (size_t i = 0; i < count; i++) {
         assert_int_equal(items[i], model.items[0]);
         for (int j = 1; j < model.length; j++) model.items[j - 1] = model.items[j];
@@ -58,18 +61,19 @@ static void start(actor_t *actor, uint32_t choice) {
     actor->ticket = 0;
     spy_init(&actor->spy);
     if (actor->role == SENDING)
-        actor->send = async_channel_send(model.ints, actor->items);
+        actor->send = async_channel_send(&model.channel, actor->items);
     else
-        actor->receive = async_channel_receive_many(model.ints, actor->items, actor->most);
+        actor->receive = async_channel_receive_many(&model.channel, actor->items, actor->most);
 }
 
 static async_future_t *future_of(actor_t *actor) {
     return actor->role == SENDING ? &actor->send.future : &actor->receive.future;
 }
 
-static void advance(actor_t *actor) {
+static void advance(actor_t *actor, uint32_t budget) {
     role_t role = actor->role;
     int expected = expect(role, actor->ticket);
+    actor->spy.cx.budget = budget;
     async_poll_t poll = async_future_poll(future_of(actor), &actor->spy.cx);
     assert_int_equal(poll, must_wait(expected) ? ASYNC_PENDING : ASYNC_READY);
     if (poll == ASYNC_PENDING) {
@@ -77,6 +81,7 @@ static void advance(actor_t *actor) {
         return;
     }
     assert_int_equal(future_of(actor)->error, expected);
+    assert_int_equal(actor->spy.cx.budget, budget == UINT32_MAX ? budget : budget - 1);
     actor->role = IDLE;
     if (expected) return;
     if (role == SENDING) {
@@ -97,19 +102,20 @@ static void cancel(actor_t *actor) {
 }
 
 static void try_once(role_t role) {
-    int item = ++model.serial, expected = expect(role, 0);
+    intptr_t item = ++model.serial;
+    int expected = expect(role, 0);
     if (role == SENDING) {
-        assert_int_equal(async_channel_try_send(model.ints, &item), expected);
+        assert_int_equal(async_channel_try_send(&model.channel, &item), expected);
         if (!expected) model.items[model.length++] = item;
     } else {
-        assert_int_equal(async_channel_try_receive(model.ints, &item), expected);
+        assert_int_equal(async_channel_try_receive(&model.channel, &item), expected);
         if (!expected) received(&item, 1);
     }
 }
 
 static void compare(void) {
-    assert_int_equal(async_channel_length(model.ints), model.length);
-    assert_int_equal(async_channel_is_closed(model.ints), model.closed);
+    assert_int_equal(async_channel_length(&model.channel), model.length);
+    assert_int_equal(async_channel_is_closed(&model.channel), model.closed);
     for (actor_t *actor = model.actors; actor < model.actors + ACTORS; actor++) {
         bool waited = actor->role != IDLE && actor->ticket;
         bool waiting = waited && must_wait(expect(actor->role, actor->ticket));
@@ -122,7 +128,7 @@ static void step(uint64_t *seed, bool may_close) {
     actor_t *actor = &model.actors[test_random(seed) % ACTORS];
     uint32_t choice = test_random(seed) % 20;
     if (choice == 0 && may_close) {
-        assert_int_equal(async_channel_close(model.ints), !model.closed);
+        assert_int_equal(async_channel_close(&model.channel), !model.closed);
         model.closed = true;
     } else if (choice < 4) {
         try_once(choice % 2 ? SENDING : RECEIVING);
@@ -131,7 +137,7 @@ static void step(uint64_t *seed, bool may_close) {
     } else if (choice < 7) {
         cancel(actor);
     } else {
-        advance(actor);
+        advance(actor, choice % 2 ? ASYNC_BUDGET : UINT32_MAX);
     }
     compare();
 }
@@ -142,7 +148,8 @@ TEST(random_operations_agree_with_the_model) {
         model.capacity = 1 + run % 5;
         model.length = 0;
         model.closed = false;
-        model.ints = ints_new((size_t)model.capacity, 0);
+        assert_int_equal(async_channel_init(&model.channel, model.storage, (size_t)model.capacity),
+                         0);
         for (int i = 0; i < STEPS; i++) step(&seed, i > STEPS * 3 / 4);
         for (size_t i = 0; i < ACTORS; i++) cancel(&model.actors[i]);
         compare();

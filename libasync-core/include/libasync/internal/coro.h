@@ -49,12 +49,12 @@ static inline void async__frame_exit(async_future_t *future, int error) {
 /* async_waker_wake_by_ref(), less one call for an executor's waker. */
 static ASYNC__INLINE void async__wake_self(const async_context_t *cx) {
     const async_wake_target_t *target = cx->waker.target;
-    if (__builtin_expect(!target || !target->mark, 0)) {
+    if (ASYNC__EXPECT(!target || !target->mark, 0)) {
         async_waker_wake_by_ref(cx->waker);
         return;
     }
     async_waker_t after = target->mark(cx->waker.tag);
-    if (__builtin_expect(after.target != NULL, 0)) async_waker_wake(after);
+    if (ASYNC__EXPECT(after.target, 0)) async_waker_wake(after);
 }
 #else
 #define async__wake_self(cx) async_waker_wake_by_ref((cx)->waker)

@@ -60,7 +60,7 @@ static inline void async__waker_clear(async_waker_t *stored) {
 /* Under the lock: takes the stored waker and marks it. Pass the result to async__wake_after(). */
 ASYNC__MUST_USE static ASYNC__INLINE async_waker_t async__waker_mark(async_waker_t *stored) {
     async_waker_t waker = async__waker_take(stored);
-    return async__waker_is_plain(&waker) ? waker.target->mark(waker.tag) : waker;
+    return ASYNC__EXPECT(async__waker_is_plain(&waker), 1) ? waker.target->mark(waker.tag) : waker;
 }
 
 /* After the unlock: the second half of a wake. */

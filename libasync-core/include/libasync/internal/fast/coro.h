@@ -8,7 +8,7 @@ static ASYNC__INLINE async_poll_t async__frame_resume(const async_future_t *futu
                                                       async_future_t **awaiting) {
     async_future_t *child = *awaiting;
     if (!child) return ASYNC_READY;
-    if (future->step & ASYNC__STEP_DROPPING) {
+    if (ASYNC__EXPECT(future->step & ASYNC__STEP_DROPPING, 0)) {
         if (async_future_drop(child, cx) == ASYNC_PENDING) return ASYNC_PENDING;
     } else if (async_future_poll(child, cx) == ASYNC_PENDING) {
         return ASYNC_PENDING;

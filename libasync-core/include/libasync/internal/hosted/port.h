@@ -77,7 +77,7 @@ static ASYNC__INLINE uintptr_t async__compare_swap(ASYNC__ATOMIC(uintptr_t) *wor
                                                    uintptr_t to) {
     if (async__single_threaded()) {
         uintptr_t was = async__load(word, RELAXED);
-        if (was == from) async__store(word, to, RELAXED);
+        if (ASYNC__LIKELY(was == from)) async__store(word, to, RELAXED);
         return was;
     }
     (void)async__cas(word, &from, to, ACQ_REL, RELAXED);
