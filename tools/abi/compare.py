@@ -69,6 +69,17 @@ def member_breaks(struct: str, old: dict[str, Member], new: dict[str, Member]) -
             yield f"{struct}.{name} is outside the spare words, where old programs leave rubbish"
 
 
+def constructor_breaks(old: Interface, new: Interface, public: set[str]) -> Iterator[str]:
+    """Programs hold copies of these, so a poll can rely on no more than the first release's did."""
+    for name, body in old.constructors.items():
+        if new.constructors.get(name) != body:
+            yield f"the inline constructor {name} changed"
+    for name, body in new.constructors.items():
+        for word in sorted({name, *body} - public):
+            if word in new.types and not re.fullmatch(r"async_(?!_ops_)\w+_t", word):
+                yield f"the inline constructor {name} needs {word} in a public node of abi/"
+
+
 def header_breaks(old: Interface, new: Interface, symbols: set[str]) -> Iterator[str]:
     for struct, members in old.members.items():
         if struct in new.members:  # a public one that is gone has lost its size, below
@@ -104,9 +115,11 @@ def main() -> None:
 
     breaks = list(symbol_breaks(args.release, args.build))
     symbols = {name for _, _, name in released_symbols(args.release)}
+    public = {name for _, _, name in released_symbols(args.tree)}
     for target in args.target or TARGETS:
         old, new = interface.read(args.release, target), interface.read(args.tree, target)
         breaks += [f"{target}: {text}" for text in header_breaks(old, new, symbols)]
+        breaks += [f"{target}: {text}" for text in constructor_breaks(old, new, public)]
         print(f"{target}: compared {len(old.members)} structs and {len(old.types)} declarations")
     sys.exit("\n".join(breaks) or 0)
 

@@ -15,6 +15,7 @@ from pathlib import Path
 Node = dict[str, str]
 
 METADATA = re.compile(r"(?m)^(!\d+) = (?:distinct )?!(\w*)[({](.*).$")
+TOKEN = re.compile(r"\w+|\S")
 RECORDS = "DW_TAG_structure_type", "DW_TAG_union_type"
 ARITHMETIC = re.compile(r"(?:[-+*/%<>=!&|^~?:() ]|\b(?:\d\w*|sizeof|ASYNC_\w+|\w+_t)\b)+")
 INLINE_CODE = re.compile(
@@ -36,6 +37,7 @@ class Interface:
     types: dict[str, str] = field(default_factory=dict)  # of functions, variables and typedefs
     macros: set[str] = field(default_factory=set)
     inlined: set[str] = field(default_factory=set)  # the names that macros and inline code use
+    constructors: dict[str, list[str]] = field(default_factory=dict)  # the inline ones' tokens
 
 
 def is_private(name: str) -> bool:
@@ -87,6 +89,17 @@ class DebugInfo:
                 yield prefix + node["name"], Member(offset, size, self.spell(node["baseType"]))
 
 
+def constructors_in(text: str) -> Iterator[tuple[str, list[str]]]:
+    """The name and the body of each ASYNC__CONSTRUCTOR in preprocessed text."""
+    for head in re.finditer(r"\bgnu_inline\b[^{]*?\b(async_\w+)\([^{]*", text):
+        body: list[str] = []
+        for token in TOKEN.finditer(text, head.end()):
+            body.append(token[0])
+            if body.count("{") == body.count("}"):
+                break
+        yield head[1], body
+
+
 def read(tree: Path, target: str) -> Interface:
     folders = sorted(tree.glob("libasync-*/**/include"))
     headers = [path for folder in folders for path in sorted(folder.glob("libasync/*.h"))]
@@ -107,6 +120,8 @@ def read(tree: Path, target: str) -> Interface:
         for code in INLINE_CODE.findall(source):
             body = re.sub(r"(?m)^#(define \w+|(el)?if.*)", "", code)
             found.inlined.update(re.findall(r"\w+", body))
+
+    found.constructors = dict(constructors_in(clang("", "-E", "-P", "-O2")))
 
     numbers = {}
     for expansion in expansions:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# Checks: every release's symbols, layouts, signatures and constants are kept, on 32 and 64 bits
+# Checks: every release's symbols, layouts, signatures, constants and inline constructors are kept, on 32 and 64 bits
 # Packages: clang
 #
 # The releases in abi/releases.txt are the record, so an addition needs none and a break cannot be recorded.
@@ -27,6 +27,16 @@ plant() {
     [[ $(<"$headers/$1") != "$before" ]] || die "'$2' changes nothing in $1"
 }
 
+# refused BUILD MESSAGE...
+refused() {
+    local report expected
+    if report=$(compare_planted "$1" 2>&1); then die "the planted breaks were accepted"; fi
+    for expected in "${@:2}"; do
+        grep -F "$expected" <<<"$report" | sed 's/^/Planted and refused: /' ||
+            die "a planted break was missed: $expected"$'\n'"$report"
+    done
+}
+
 unpack_release 1.0.0 "$planted"
 plant context.h 's/ASYNC__SPARE\(3\)/void *added; ASYNC__SPARE(2)/'
 plant context.h 's/(const struct async__)binding_t \*locals_;/union { \1bound_t *renamed_; int other_; };/'
@@ -47,10 +57,16 @@ sed '/async_sleep_until;/d' "$build/libasync-time.map" >"$planted/time.map"
 cc -shared -o "$planted/build/libasync-time.so.1" "$build"/libasync-time.so.*.p/*.o \
     "$build/libasync-core.so" "-Wl,--version-script=$planted/time.map"
 
-if report=$(compare_planted "$planted/build" 2>&1); then die "the planted breaks were accepted"; fi
-for expected in 'async_context_t.timers moved' 'ASYNC_BUDGET changed' 'async_context_lookup changed' \
+refused "$planted/build" 'async_context_t.timers moved' 'ASYNC_BUDGET changed' 'async_context_lookup changed' \
     'ASYNC__STEP_DROPPING changed' 'ASYNC_PENDING changed' 'the size of async_slab_t changed' \
-    'async_sleep_until@LIBASYNC_1.0 is gone'; do
-    grep -F "$expected" <<<"$report" | sed 's/^/Planted and refused: /' ||
-        die "a planted break was missed: $expected"$'\n'"$report"
-done
+    'async_sleep_until@LIBASYNC_1.0 is gone'
+
+# The first release has no inline constructors, so this tree stands for one that has.
+first=.
+rm -rf "$planted"
+mkdir "$planted"
+cp -r abi libasync-*/ "$planted"
+compare_planted "$build" || die "this tree was refused as its own successor"
+plant stream.h 's/\.rest_count = 0/.rest_count = 1/'
+sed -i '/async__ops_async_read_t;/d' "$planted/abi/libasync-core.map"
+refused "$build" 'constructor async_write changed' 'async_read needs async__ops_async_read_t'
