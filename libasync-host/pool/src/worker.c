@@ -31,15 +31,17 @@ static void inbox_link(async_pool_t *pool, async_task_t *first, async_task_t *la
     async__store(&pool->inbox_length_, length + count, SEQ_CST);
 }
 
-static void inbox_append(async_pool_t *pool, async_task_t *const *tasks, size_t count) {
+static void inbox_append(async_pool_t *pool, async_task_t *const *tasks, size_t count, bool spilled) {
     for (size_t i = 1; i < count; i++) tasks[i - 1]->next = tasks[i];
     async__lock(&pool->inbox_lock_);
+    if (spilled) pool->inbox_spilled_ = true;
     inbox_link(pool, tasks[0], tasks[count - 1], count);
     async__unlock(&pool->inbox_lock_);
 }
 
-/* Takes this worker's share of the inbox, up to `most`. */
-static size_t inbox_take(async_pool_t *pool, async_task_t **taken, size_t most) {
+/* Takes this worker's share of the inbox, up to `most`. If it takes any, `*spilled` tells whether
+ * one of them may have been spilled there. */
+static size_t inbox_take(async_pool_t *pool, async_task_t **taken, size_t most, bool *spilled) {
     if (async__load(&pool->inbox_length_, RELAXED) == 0) return 0;
     async__lock(&pool->inbox_lock_);
     uintptr_t length = async__load(&pool->inbox_length_, RELAXED);
@@ -50,6 +52,8 @@ static size_t inbox_take(async_pool_t *pool, async_task_t **taken, size_t most) 
         pool->first_inbox_ = taken[i]->next;
     }
     async__store(&pool->inbox_length_, length - count, RELAXED);
+    *spilled = pool->inbox_spilled_;
+    if (count == length) pool->inbox_spilled_ = false;
     async__unlock(&pool->inbox_lock_);
     return count;
 }
@@ -61,10 +65,10 @@ ASYNC__NOINLINE static void spill(async_pool_worker_t *worker, size_t keep) {
     size_t count = ring_take(&worker->ring_, RING_ALL, tasks);
     if (keep > count) keep = count;
     for (size_t i = 0; i < keep; i++) ring_push(&worker->ring_, tasks[i], i + 1 == keep);
-    if (count > keep) inbox_append(worker->pool_, tasks + keep, count - keep);
+    if (count > keep) inbox_append(worker->pool_, tasks + keep, count - keep, true);
 }
 
-static void push(async_pool_worker_t *worker, async_task_t *task, bool announce) {
+static ASYNC__INLINE void push(async_pool_worker_t *worker, async_task_t *task, bool announce) {
     ASYNC__ASSERT(worker == current);
     while (ASYNC__UNLIKELY(!ring_push(&worker->ring_, task, announce))) spill(worker, BATCH_SIZE);
 }
@@ -84,14 +88,14 @@ static const async_wake_target_t from_outside = {.wake = unpark_from_outside};
 
 /* A worker that is in the driver unparks another when it comes out. Another thread is counted from
  * before the task can run, and so before the pool can close, until it has finished unparking. */
-static async_waker_t schedule(async_pool_t *pool, async_pool_worker_t *worker, async_task_t *task) {
+static ASYNC__INLINE async_waker_t schedule(async_pool_t *pool, async_pool_worker_t *worker, async_task_t *task) {
     if (worker) {
         push(worker, task, true);
         bool unpark = !worker->driving_ && pool_needs_unpark(pool);
         return unpark ? async_waker(&from_worker, (uintptr_t)pool) : async_waker_noop();
     }
     async__fetch_add(&pool->unparking_, 1, RELAXED);
-    inbox_append(pool, &task, 1);
+    inbox_append(pool, &task, 1, false);
     return async_waker(&from_outside, (uintptr_t)pool);
 }
 
@@ -175,7 +179,7 @@ static bool pool_retire(async_executor_t *executor, async_task_t *task) {
 const async_executor_ops_t async__pool_ops = {
     .wake = {.mark = pool_mark}, .admit = pool_admit, .retire = pool_retire};
 
-void async__pool_enqueue(async_pool_t *pool, async_task_t *task) { inbox_append(pool, &task, 1); }
+void async__pool_enqueue(async_pool_t *pool, async_task_t *task) { inbox_append(pool, &task, 1, false); }
 
 void async__pool_wake_without_unpark(async_pool_t *pool, async_task_t *task) {
     if (activate(task)) async__pool_enqueue(pool, task);
@@ -203,7 +207,7 @@ static void run(async_pool_worker_t *worker, async_task_t *task, async_context_t
      * by the pop of that one, until which nobody takes the ring for empty. */
     bool behind = ring_length(&worker->ring_) > 0;
     push(worker, task, false);
-    if (behind) async__pool_unpark_one(worker->pool_);
+    if (behind && pool_needs_unpark(worker->pool_)) async__pool_unpark_one(worker->pool_);
 }
 
 /* Queues all of a batch but its first task, which it returns. */
@@ -233,21 +237,32 @@ static size_t steal(async_pool_worker_t *worker, async_task_t **batch, bool even
     return 0;
 }
 
-/* A lone task is usually about to be run by its worker, and moving it costs more than that. So it
+/* Lets the gap after this worker's last look at the others end, unless the inbox has a task. */
+static void await_gap(async_pool_worker_t *worker) {
+    uintptr_t now_ns;
+    while ((now_ns = (uintptr_t)async_host_now()) - worker->searched_ns_ < SEARCH_GAP_NS &&
+           !async__load(&worker->pool_->inbox_length_, RELAXED))
+        async__backoff(0);
+    worker->searched_ns_ = now_ns;
+}
+
+/* The gap holds from one search to the next too. Or a thief of short tasks would come back for each
+ * few that are spawned, and slow the spawner by more than it saves.
+ *
+ * A lone task is usually about to be run by its worker, and moving it costs more than that. So it
  * is taken only once the workers have stood still for a pass, or in the last. */
 static async_task_t *search(async_pool_worker_t *worker) {
     async_pool_t *pool = worker->pool_;
     async_task_t *batch[BATCH_SIZE];
     uintptr_t before = 0;
     for (int pass = 1; pass <= SEARCH_PASSES; pass++) {
+        await_gap(worker);
         uintptr_t now = progress(pool);
-        size_t count = inbox_take(pool, batch, BATCH_SIZE);
+        bool spilled;
+        size_t count = inbox_take(pool, batch, BATCH_SIZE, &spilled);
         if (!count) count = steal(worker, batch, now == before || pass == SEARCH_PASSES);
         if (count) return unpack(worker, batch, count);
         before = now;
-        int64_t until_ns = async_host_now() + SEARCH_GAP_NS;
-        while (!async__load(&pool->inbox_length_, RELAXED) && async_host_now() < until_ns)
-            async__backoff(0);
     }
     return NULL;
 }
@@ -275,7 +290,7 @@ static bool steal_from_stuck_worker(async_pool_worker_t *worker) {
     bool stuck =
         ring != &worker->ring_ && async__load(&ring->head, RELAXED) == worker->watched_head_;
     size_t count = stuck ? ring_take(ring, RING_HALF, batch) : 0;
-    if (count) inbox_append(pool, batch, count);
+    if (count) inbox_append(pool, batch, count, false);
 
     if (++worker->watched_ == pool->worker_count_) worker->watched_ = 0;
     worker->watched_head_ = async__load(&pool->workers_[worker->watched_].ring_.head, RELAXED);
@@ -283,13 +298,14 @@ static bool steal_from_stuck_worker(async_pool_worker_t *worker) {
 }
 
 /* Keeps a worker that is never out of tasks from starving the driver, the inbox and other rings.
- * What it takes in goes to the older half of its ring. */
+ * Tasks that have been spilled go to the older half of its ring, so that none is spilled twice. */
 ASYNC__NOINLINE static void run_maintenance(async_pool_worker_t *worker) {
     async_task_t *batch[INBOX_BATCH_SIZE];
     async__worker_check_driver(worker);
     bool stole = steal_from_stuck_worker(worker);
-    size_t count = inbox_take(worker->pool_, batch, INBOX_BATCH_SIZE);
-    if (count && ring_length(&worker->ring_) + count > BATCH_SIZE)
+    bool spilled = false;
+    size_t count = inbox_take(worker->pool_, batch, INBOX_BATCH_SIZE, &spilled);
+    if (count && spilled && ring_length(&worker->ring_) + count > BATCH_SIZE)
         spill(worker, BATCH_SIZE - count);
     for (size_t i = 0; i < count; i++) push(worker, batch[i], i + 1 == count);
     if (count || stole) async__pool_unpark_one(worker->pool_);

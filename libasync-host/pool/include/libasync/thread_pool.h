@@ -56,7 +56,8 @@ typedef struct async_pool_worker_t {
     size_t watched_;
     uintptr_t watched_head_;
     async__thread_t thread_;
-    ASYNC__SPARE(4)
+    uintptr_t searched_ns_; /* the clock's low bits */
+    ASYNC__SPARE(3)
     ASYNC__CACHE_GAP(gap1_);
     async__link_t sleeper_;
     bool asleep_;
@@ -88,7 +89,8 @@ typedef struct async_pool_t {
     async_host_park_t park_;
     async_timers_t timers_;
     uintptr_t generation_;
-    ASYNC__SPARE(7)
+    uintptr_t inbox_spilled_; /* under the inbox's lock: it may hold tasks that a ring spilled */
+    ASYNC__SPARE(6)
 } async_pool_t;
 
 /**
