@@ -89,9 +89,14 @@ int async_local_run(async_local_t *local) {
     return leave(local, &scope, error);
 }
 
+/* On a host, most rounds are spared the call. */
+static ASYNC__INLINE_ON_BOARDS bool has_finished(async_task_t *task) {
+    return (ASYNC__BOARD || (task_status(task) & TASK_FINISHED)) && async_task_is_finished(task);
+}
+
 static int run_until_finished(async_local_t *local, async_context_t *cx, async_task_t *task) {
     int error = 0;
-    while (!error && !async_task_is_finished(task)) error = step(local, cx, ASYNC_FOREVER);
+    while (!error && !has_finished(task)) error = step(local, cx, ASYNC_FOREVER);
     return error;
 }
 

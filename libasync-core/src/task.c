@@ -2,11 +2,13 @@
 /* A task's life on its executor: spawn, run, abort and finish. */
 #include "task.h"
 #include "panic.h"
+#include <libasync/local.h>
 #include FORM_SYSTEM_H
 
-static ASYNC__INLINE_ON_BOARDS int spawn(async_executor_t *executor, async_task_t *task,
-                                         async_future_t *future,
-                                         const async_spawn_options_t *options) {
+/* Each caller keeps only what its options need. */
+__attribute__((always_inline)) static inline int spawn(async_executor_t *executor,
+                                                       async_task_t *task, async_future_t *future,
+                                                       const async_spawn_options_t *options) {
     if (!executor) return ASYNC_ENOEXECUTOR;
     uint32_t status = task_status(task);
     async_group_t *group = options->group;
@@ -28,13 +30,7 @@ static ASYNC__INLINE_ON_BOARDS int spawn(async_executor_t *executor, async_task_
         async__lock(&task->lock_);
     else
         task_lock_for_spawn(task, status);
-    task->future = future;
-    task->executor = executor;
-    task->next = NULL;
-    task->hooks_ = options->hooks;
-    task->group_ = group;
-    async__store(&task->state, 0, RELAXED);
-    task_reset(task, group, options);
+    task_prepare(task, executor, future, group, options);
     task_set_status(task, TASK_SPAWNED | (group               ? TASK_GROUPED
                                           : options->detached ? TASK_DETACHED
                                                               : 0));
@@ -54,10 +50,23 @@ int async_spawn_with(async_executor_t *executor, async_task_t *task, async_futur
     return spawn(executor, task, future, options);
 }
 
+#if ASYNC_HOSTED
+ASYNC__NOINLINE int async__spawn_locked(async_executor_t *executor, async_task_t *task,
+                                        async_future_t *future) {
+    return spawn(executor, task, future, &(async_spawn_options_t){0});
+}
+
+int async_spawn(async_executor_t *executor, async_task_t *task, async_future_t *future) {
+    if (executor && executor->ops == &async__local_ops)
+        return async__local_spawn(executor, task, future);
+    return async__spawn_locked(executor, task, future);
+}
+#else
 int async_spawn(async_executor_t *executor, async_task_t *task, async_future_t *future) {
     static const async_spawn_options_t defaults = {NULL, NULL, false};
     return spawn(executor, task, future, &defaults);
 }
+#endif
 
 static bool task_finish(async_task_t *task) {
     async__lock(&task->lock_);

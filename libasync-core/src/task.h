@@ -16,6 +16,10 @@
  * finish before its spawn has let go of it. Memory that no spawn has seen may hold anything in the
  * place of the lock, so nobody else takes it until the status shows that a spawn has been there.
  *
+ * One spawn takes no lock: that of a zeroed or joined task on the local executor that this thread
+ * is running. Nobody changes a task in either state, that executor cannot refuse it once it is seen
+ * to be open, and it cannot run the task meanwhile. So storing the status last is enough.
+ *
  * Locks are taken in the order group, task, executor.
  */
 #ifndef LIBASYNC_PRIVATE_TASK_H
@@ -91,6 +95,25 @@ static inline void task_lend_context(async_task_t *task, async_executor_t *execu
 bool async__task_end(async_task_t *task, bool just_ended);
 
 #include FORM_TASK_H
+
+/* Fills in a task that is being spawned, but for its status and its lock. */
+__attribute__((always_inline)) static inline void
+task_prepare(async_task_t *task, async_executor_t *executor, async_future_t *future,
+             async_group_t *group, const async_spawn_options_t *options) {
+    task->future = future;
+    task->executor = executor;
+    task->next = NULL;
+    task->hooks_ = options->hooks;
+    task->group_ = group;
+    async__store(&task->state, 0, RELAXED);
+    task_reset(task, group, options);
+}
+
+#if ASYNC_HOSTED
+/* async_spawn() on a local executor, and on any. */
+int async__local_spawn(async_executor_t *executor, async_task_t *task, async_future_t *future);
+int async__spawn_locked(async_executor_t *executor, async_task_t *task, async_future_t *future);
+#endif
 
 /* Takes the task's lock and returns its status, or returns 0, unlocked, if it is not spawned. */
 static inline uint32_t task_lock_if_spawned(async_task_t *task) {

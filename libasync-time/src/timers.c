@@ -12,8 +12,11 @@ static int64_t read_clock(async_timers_t *timers);
 #include "hosted/batching.h"
 #include "hosted/rounds.h"
 #include "hosted/sharing.h"
+/* For a general path, so that the quick one before it saves no registers. */
+#define GENERAL ASYNC__NOINLINE
 #else
 #include "bare/timers.h"
+#define GENERAL ASYNC__INLINE_ON_BOARDS
 #endif
 
 static void enqueue(async_timers_t *timers, async__timer_t *timer, int64_t deadline_ns) {
@@ -64,19 +67,39 @@ static void arm(async_timers_t *timers, async__timer_t *timer, int64_t deadline_
     unlock_armed(timers, deadline_ns);
 }
 
-bool async__timers_start(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
-                         const async_waker_t *waker) {
-    bool deferred = defer(timers, timer, kind, timer->deadline_ns);
+static GENERAL bool start_in_general(async_timers_t *timers, async__timer_t *timer,
+                                     time_kind_t kind, const async_waker_t *waker) {
+    bool deferred = can_defer(timers, kind, timer->deadline_ns);
     if (!deferred) timer->deadline_ns = resolve(timers, kind, timer->deadline_ns);
     if (timer->deadline_ns == 0) return false;
     timer->waker = async_waker_clone(*waker);
-    if (!deferred) arm(timers, timer, timer->deadline_ns);
+    if (deferred)
+        defer_idle(timers, timer, timer->deadline_ns);
+    else
+        arm(timers, timer, timer->deadline_ns);
     return true;
+}
+
+bool async__timers_start(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
+                         const async_waker_t *waker) {
+    if (!can_defer(timers, kind, timer->deadline_ns) || !async__waker_is_plain(waker))
+        return start_in_general(timers, timer, kind, waker);
+    timer->waker = *waker;
+    defer_idle(timers, timer, timer->deadline_ns);
+    return true;
+}
+
+static GENERAL void move_now(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
+                             int64_t time_ns) {
+    arm(timers, timer, resolve(timers, kind, time_ns));
 }
 
 void async__timers_move(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
                         int64_t time_ns) {
-    if (!defer(timers, timer, kind, time_ns)) arm(timers, timer, resolve(timers, kind, time_ns));
+    if (can_defer(timers, kind, time_ns))
+        defer_move(timers, timer, time_ns);
+    else
+        move_now(timers, timer, kind, time_ns);
 }
 
 /* Under the lock. */
@@ -93,8 +116,8 @@ bool async__timers_is_waiting(async_timers_t *timers, const async__timer_t *time
     return waiting;
 }
 
-bool async__timers_renew(async_timers_t *timers, async__timer_t *timer,
-                         const async_waker_t *waker) {
+static GENERAL bool renew_in_general(async_timers_t *timers, async__timer_t *timer,
+                                     const async_waker_t *waker) {
     async_waker_t spare = waker ? async_waker_clone(*waker) : async_waker_noop();
     lock(timers);
     bool waiting = is_waiting(timers, timer);
@@ -105,6 +128,13 @@ bool async__timers_renew(async_timers_t *timers, async__timer_t *timer,
     async_waker_drop(spare);
     if (!stays) async__waker_clear(&timer->waker);
     return waiting;
+}
+
+bool async__timers_renew(async_timers_t *timers, async__timer_t *timer,
+                         const async_waker_t *waker) {
+    bool fired = !is_shared(timers) && !timer_is_queued(timer) && !is_waiting(timers, timer) &&
+                 async_waker_is_noop(timer->waker);
+    return !fired && renew_in_general(timers, timer, waker);
 }
 
 /* Due timers stay in the queue until their turn, so a waker may drop or move any of them. */

@@ -160,18 +160,24 @@ static int spawn_listener(void *data, async_context_t *cx) {
 }
 
 /* From inside a task, with a handle that has been used, so that the abort always takes its lock. */
-static void spawn_against_abort(void) {
+static void respawn_against_abort(bool joined) {
     async_ready_t earlier = async_ready(0);
     async_poll_fn_t parent = async_poll_fn(spawn_listener, NULL, NULL);
     set_up();
     MUST(async_spawn(&world.local.executor, &world.task, &earlier.future));
     MUST(async_local_run(&world.local));
+    if (joined) MUST(async_task_take(&world.task));
     MUST(async_local_block_on(&world.local, &parent.future));
     MUST(async_local_run(&world.local));
     join(0);
     free_finished_task();
     close_local();
 }
+
+static void spawn_against_abort(void) { respawn_against_abort(false); }
+
+/* The spawn of a task that has been joined takes no lock. */
+static void unlocked_spawn_against_abort(void) { respawn_against_abort(true); }
 
 static void abort_and_run(void *data) {
     abort_and_send(data);
@@ -269,6 +275,7 @@ const model_scenario_t model_executors[] = {
     {EXHAUSTIVE(wake_against_completion, 2), .weakened = {"task_set_status", MODEL_STORE, MODEL_RELAXED}},
     {RANDOM(wake_against_completion_on_pool, 3000), .weakened = {"async__lock_barrier", MODEL_LOAD, MODEL_RELAXED}},
     {EXHAUSTIVE(spawn_against_abort, 3), .weakened = {"async__try_lock", MODEL_EXCHANGE, MODEL_RELAXED}},
+    {EXHAUSTIVE(unlocked_spawn_against_abort, 3), .weakened = {"task_set_status", MODEL_STORE, MODEL_RELAXED}},
     {EXHAUSTIVE(spawn_from_outside_against_abort, 4), .weakened = {"async__unlock", MODEL_STORE, MODEL_RELAXED}},
     {EXHAUSTIVE(refused_spawn_against_abort, 4), .weakened = {"async__unlock", MODEL_STORE, MODEL_RELAXED}},
     {RANDOM(spawn_against_abort_on_pool, 1000), .weakened = {"async__try_lock", MODEL_EXCHANGE, MODEL_RELAXED}},

@@ -32,6 +32,7 @@ foreach scenario : [
   'wake_against_completion',
   'wake_against_completion_on_pool',
   'spawn_against_abort',
+  'unlocked_spawn_against_abort',
   'spawn_from_outside_against_abort',
   'refused_spawn_against_abort',
   'spawn_against_abort_on_pool',

@@ -145,6 +145,21 @@ static int local_admit(async_executor_t *executor, async_task_t *task, async_wak
     return 0;
 }
 
+#if ASYNC_HOSTED
+/* task.h says why this needs no lock. */
+int async__local_spawn(async_executor_t *executor, async_task_t *task, async_future_t *future) {
+    async_local_t *local = local_of(executor);
+    uint32_t status = task_status(task);
+    if (!is_current(executor) || local->closed_ || (status != TASK_JOINED && status != 0))
+        return async__spawn_locked(executor, task, future);
+    if (status == 0) async__store(&task->lock_.word, 0, RELAXED);
+    task_prepare(task, executor, future, NULL, &(async_spawn_options_t){0});
+    make_ready(local, task, add_live(local, task));
+    task_set_status(task, TASK_SPAWNED);
+    return 0;
+}
+#endif
+
 /* The future has unregistered and the task's lock keeps aborts out, so no wake can still come. */
 static inline bool local_retire(async_executor_t *executor, async_task_t *task) {
     async_local_t *local = local_of(executor);

@@ -31,7 +31,8 @@ static void inbox_link(async_pool_t *pool, async_task_t *first, async_task_t *la
     async__store(&pool->inbox_length_, length + count, SEQ_CST);
 }
 
-static void inbox_append(async_pool_t *pool, async_task_t *const *tasks, size_t count, bool spilled) {
+static void inbox_append(async_pool_t *pool, async_task_t *const *tasks, size_t count,
+                         bool spilled) {
     for (size_t i = 1; i < count; i++) tasks[i - 1]->next = tasks[i];
     async__lock(&pool->inbox_lock_);
     if (spilled) pool->inbox_spilled_ = true;
@@ -88,7 +89,8 @@ static const async_wake_target_t from_outside = {.wake = unpark_from_outside};
 
 /* A worker that is in the driver unparks another when it comes out. Another thread is counted from
  * before the task can run, and so before the pool can close, until it has finished unparking. */
-static ASYNC__INLINE async_waker_t schedule(async_pool_t *pool, async_pool_worker_t *worker, async_task_t *task) {
+static ASYNC__INLINE async_waker_t schedule(async_pool_t *pool, async_pool_worker_t *worker,
+                                            async_task_t *task) {
     if (worker) {
         push(worker, task, true);
         bool unpark = !worker->driving_ && pool_needs_unpark(pool);
@@ -179,7 +181,9 @@ static bool pool_retire(async_executor_t *executor, async_task_t *task) {
 const async_executor_ops_t async__pool_ops = {
     .wake = {.mark = pool_mark}, .admit = pool_admit, .retire = pool_retire};
 
-void async__pool_enqueue(async_pool_t *pool, async_task_t *task) { inbox_append(pool, &task, 1, false); }
+void async__pool_enqueue(async_pool_t *pool, async_task_t *task) {
+    inbox_append(pool, &task, 1, false);
+}
 
 void async__pool_wake_without_unpark(async_pool_t *pool, async_task_t *task) {
     if (activate(task)) async__pool_enqueue(pool, task);

@@ -25,25 +25,40 @@ static inline void withdraw_deferred(async_timers_t *timers, async__timer_t *tim
     }
 }
 
-/* Leaves a duration to be started later, if the queue batches. Returns whether it did. A timer that
- * is being moved stays in the wheel meanwhile, since its new deadline often falls in the same
- * bucket. */
-static bool defer(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
-                  int64_t time_ns) {
-    if (!timers->batched_ || kind != TIME_DURATION || time_ns <= 0 || time_ns == ASYNC_FOREVER)
-        return false;
-    bool stays = timer_is_queued(timer) && timer->deadline_ns > timers->queue_.now_ns;
-    if (!stays) {
-        dequeue(timers, timer);
-        timers->count_++;
-        note_armed(timers);
-    }
+/* Whether a time is a duration that may be started later. */
+static inline bool can_defer(const async_timers_t *timers, time_kind_t kind, int64_t time_ns) {
+    return timers->batched_ && kind == TIME_DURATION && time_ns > 0 && time_ns != ASYNC_FOREVER;
+}
+
+static ASYNC__INLINE void add_deferred(async_timers_t *timers, async__deferred_t entry) {
     ASYNC__ASSERT(!timers->shared_ && timers->deferred_count_ < ASYNC__DEFERRED_LIMIT);
-    timers->deferred_[timers->deferred_count_] =
-        (async__deferred_t){timer, time_ns, stays ? timer->deadline_ns : 0};
-    timer->deadline_ns = -(int64_t)++timers->deferred_count_;
+    timers->deferred_[timers->deferred_count_] = entry;
+    entry.timer->deadline_ns = -(int64_t)++timers->deferred_count_;
     if (timers->deferred_count_ == ASYNC__DEFERRED_LIMIT) read_clock(timers);
-    return true;
+}
+
+/* For a timer that is neither queued nor deferred. */
+static ASYNC__INLINE void defer_idle(async_timers_t *timers, async__timer_t *timer,
+                                     int64_t duration_ns) {
+    timers->count_++;
+    note_armed(timers);
+    add_deferred(timers, (async__deferred_t){timer, duration_ns, 0});
+}
+
+ASYNC__NOINLINE static void defer_afresh(async_timers_t *timers, async__timer_t *timer,
+                                         int64_t duration_ns) {
+    dequeue(timers, timer);
+    defer_idle(timers, timer, duration_ns);
+}
+
+/* A timer that is being moved stays in the wheel meanwhile, since its new deadline often falls in
+ * the same bucket. */
+static ASYNC__INLINE void defer_move(async_timers_t *timers, async__timer_t *timer,
+                                     int64_t duration_ns) {
+    if (timer_is_queued(timer) && timer->deadline_ns > timers->queue_.now_ns)
+        add_deferred(timers, (async__deferred_t){timer, duration_ns, timer->deadline_ns});
+    else
+        defer_afresh(timers, timer, duration_ns);
 }
 
 /* Starts the deferred durations at `now_ns`, which was read after the last of them was armed. It

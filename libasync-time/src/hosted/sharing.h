@@ -20,6 +20,8 @@ void async_timers_share(async_timers_t *timers) {
     timers->batched_ = false;
 }
 
+static bool is_shared(const async_timers_t *timers) { return timers->shared_; }
+
 static void lock(async_timers_t *timers) {
     if (timers->shared_) async__lock(&timers->lock_);
 }
