@@ -118,6 +118,24 @@ TEST(what_comes_between_a_short_read_and_the_first_wait_is_seen) {
     expect_text(&server, "b");
 }
 
+/* It is how a server knows that it need not linger. A socket that has waited reads by a shorter
+ * path. */
+TEST(the_end_of_the_stream_is_noted_whether_or_not_a_read_waited) {
+    for (int waits = 0; waits < 2; waits++) {
+        connect_pair(&client, &server);
+        async_read_t read = async_read(&server.stream, buffer, 1);
+        if (waits) assert_pending(read, hand);
+        send_text(&client, "x");
+        assert_int_equal(finish(read), 0);
+        assert_false(server.socket_.ended);
+        close_tcp(&client);
+        await_readable(fd_of(&server));
+        expect_end(&server);
+        assert_true(server.socket_.ended);
+        close_tcp(&server);
+    }
+}
+
 static char bulk[1 << 16];
 
 static void block_a_write(async_write_t *write) {
@@ -302,6 +320,7 @@ int main(void) {
         NET_TEST(a_failed_registration_can_be_tried_again),
         NET_TEST(a_connection_that_never_waits_is_never_registered),
         NET_TEST(what_comes_between_a_short_read_and_the_first_wait_is_seen),
+        NET_TEST(the_end_of_the_stream_is_noted_whether_or_not_a_read_waited),
         NET_TEST(a_writer_waits_after_a_reader),
         NET_TEST(a_reader_waits_after_a_writer),
         NET_TEST(an_empty_listener_is_not_asked_to_accept),

@@ -128,7 +128,7 @@ typedef struct async__backend_t {
     int (*wait)(async_reactor_t *reactor, int64_t timeout_ns);
     /* Ends the current wait, or else the next. */
     void (*interrupt)(async_reactor_t *reactor);
-    /* Registers a socket, once, for both directions. */
+    /* Registers a socket, once, for both directions, or leaves that to `watch`. */
     int (*attach)(async_reactor_t *reactor, async__socket_t *socket);
     /* Unregisters an idle socket, which the wait in progress may still signal. Returns 0, or
      * ASYNC_EAGAIN to be called again after signalling ASYNC__EVENT_RELEASE. */
