@@ -1,5 +1,14 @@
 subdir('support')
 
+# The ways to open a reactor that the tests of sockets run on, and the variables that say so.
+net_flavours = {}
+foreach backend : get_variable('net_backends', [])
+  net_flavours += {backend: {'ASYNC_TEST_BACKEND': backend}}
+endforeach
+if 'io_uring' in net_flavours and 'epoll' in net_flavours
+  net_flavours += {'one_thread': {'ASYNC_TEST_BACKEND': 'io_uring', 'ASYNC_TEST_ONE_THREAD': '1'}}
+endif
+
 # These take longest, so they start first. Each has one thread, so the TSan check leaves them out.
 large_programs = ['million', 'tasks/scale', 'locks/scale', 'join_large']
 

@@ -16,6 +16,9 @@
 
 /* In the order that "auto" tries them. */
 static const async__backend_t *const backends[] = {
+#if defined(ASYNC__WITH_IO_URING) && defined(ASYNC__WITH_EPOLL)
+    &async__io_uring_one_thread_backend,
+#endif
 #ifdef ASYNC__WITH_EPOLL
     &async__epoll_backend,
 #endif
@@ -80,9 +83,11 @@ static void reactor_unpark(async_park_t *park) {
 }
 
 /* The borrowed wait may swallow an unpark that was meant for the reactor's executor, so it makes
- * another. A lasting error is that executor's to report. */
+ * another. A lasting error is that executor's to report. A reactor that keeps to another thread is
+ * left to that thread, which signals the socket as usual. */
 void async__reactor_assist(async_reactor_t *reactor, async_context_t *cx) {
     if (cx->reactor == reactor || reactor->backend_->network != &async__native_network) return;
+    if (reactor->backend_->may_wait && !reactor->backend_->may_wait(reactor)) return;
     if (begin_wait(reactor, true)) {
         (void)finish_wait(reactor, 0);
         reactor_unpark(&reactor->park);

@@ -35,6 +35,10 @@ int async_runtime_init(async_runtime_t *runtime, const async_runtime_options_t *
     if (!options) options = &defaults;
     runtime->executor.ops = &absent_ops;
     runtime->pooled_ = options->worker_count > 0;
+    if (runtime->pooled_ && options->reactor.one_thread) {
+        runtime->reactor = (async_reactor_t){0};
+        return ASYNC_EINVAL;
+    }
     if ((unsigned)options->order > ASYNC_ORDER_WAKE) {
         runtime->reactor = (async_reactor_t){0};
         return ASYNC_EINVAL;
@@ -96,7 +100,8 @@ int async_runtime_block_on(async_runtime_t *runtime, async_future_t *future) {
 }
 
 async_fd_t async_runtime_descriptor(const async_runtime_t *runtime) {
-    return runtime->pooled_ || !runtime->reactor.backend_ ? -1 : runtime->reactor.fd_;
+    const async__backend_t *backend = runtime->reactor.backend_;
+    return runtime->pooled_ || !backend || backend->may_wait ? -1 : runtime->reactor.fd_;
 }
 
 int async_runtime_step(async_runtime_t *runtime, int64_t *timeout_ns) {

@@ -209,8 +209,9 @@ TEST(urgent_data_does_not_hide_what_follows_it) {
     assert_int_equal(send(fd_of(&client), "cd", 2, 0), 2);
     await_wake(wakes);
     assert_int_equal(finish(read), 0);
-    assert_int_equal(read.out, 2);
-    expect_text(&server, "cd");
+    assert_in_range(read.out, 2, 4); /* what was read ahead does not stop at the mark */
+    assert_memory_equal(buffer, "abcd", read.out);
+    expect_text(&server, &"abcd"[read.out]);
 }
 
 TEST(a_duplicate_brings_no_events_for_a_freed_socket) {

@@ -51,7 +51,9 @@ int net_block_on(async_future_t *future) { return async_sim_block_on(&sim, futur
 #else
 
 static void open_network(void) {
-    async_runtime_options_t options = {.reactor.backend = getenv("ASYNC_TEST_BACKEND")};
+    async_runtime_options_t options = {
+        .reactor = {.backend = getenv("ASYNC_TEST_BACKEND"),
+                    .one_thread = !!getenv("ASYNC_TEST_ONE_THREAD")}};
     int error = async_runtime_init(&runtime, &options);
     if (error == ASYNC_EACCES || error == ASYNC_ENOTSUP) {
         print_message("the system refuses this back end: %s\n", async_strerror(error));

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A runtime for each test, on the back end that ASYNC_TEST_BACKEND names, and a context for polling
- * by hand on its reactor. The teardown shows that no socket, timer or waker is left. */
+ * by hand on its reactor. The teardown shows that no socket, timer or waker is left. With
+ * ASYNC_TEST_ONE_THREAD set, the reactor has the option `one_thread`. */
 #ifndef TESTS_NET_FIXTURE_H
 #define TESTS_NET_FIXTURE_H
 

@@ -36,9 +36,9 @@ simulated_programs = 'sim' in layers ? ['runtime', 'serve/clients', 'serve/stop'
 foreach program : net_programs
   built = executable('net-' + program.replace('/', '-'), program + '.c',
     dependencies: net_fixture_dep)
-  foreach backend : net_backends
-    test(program + '-' + backend, built, env: {'ASYNC_TEST_BACKEND': backend},
-      suite: ['net', backend], timeout: 120)
+  foreach flavour, variables : net_flavours
+    test(program + '-' + flavour, built, env: variables,
+      suite: ['net', variables['ASYNC_TEST_BACKEND']], timeout: 120)
   endforeach
   if program in simulated_programs
     test(program + '-sim',

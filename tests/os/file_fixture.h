@@ -82,8 +82,10 @@ static inline int file_setup(void **state) {
     (void)remove(path);
     disk_open();
     int error = async_runtime_init(
-        &runtime, &(async_runtime_options_t){.reactor.backend = getenv("ASYNC_TEST_BACKEND"),
-                                             .blocking_pool = &disk.pool});
+        &runtime,
+        &(async_runtime_options_t){.reactor.backend = getenv("ASYNC_TEST_BACKEND"),
+                                   .reactor.one_thread = !!getenv("ASYNC_TEST_ONE_THREAD"),
+                                   .blocking_pool = &disk.pool});
     if (error == ASYNC_EACCES || error == ASYNC_ENOTSUP) {
         print_message("the system refuses this back end: %s\n", async_strerror(error));
         exit(77); /* NOLINT(concurrency-mt-unsafe): Meson's code for a skip */

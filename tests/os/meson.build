@@ -5,9 +5,9 @@ os_programs += host_machine.system() == 'windows' ? ['file'] : ['file', 'file_po
 foreach program : os_programs
   built = executable('os-' + program.replace('/', '-'), program + '.c',
     dependencies: [test_support_dep, libasync_dep])
-  foreach backend : net_backends
-    test(program + '-' + backend, built, env: {'ASYNC_TEST_BACKEND': backend},
-      suite: ['os', backend], timeout: 120)
+  foreach flavour, variables : net_flavours
+    test(program + '-' + flavour, built, env: variables,
+      suite: ['os', variables['ASYNC_TEST_BACKEND']], timeout: 120)
   endforeach
 endforeach
 
@@ -21,9 +21,9 @@ endif
 # These use the net suite's fixture.
 foreach program : host_machine.system() == 'windows' ? ['send_file'] : ['send_file', 'standard']
   built = executable('os-' + program, program + '.c', dependencies: net_fixture_dep)
-  foreach backend : net_backends
-    test(program + '-' + backend, built, env: {'ASYNC_TEST_BACKEND': backend},
-      suite: ['os', backend], timeout: 120)
+  foreach flavour, variables : net_flavours
+    test(program + '-' + flavour, built, env: variables,
+      suite: ['os', variables['ASYNC_TEST_BACKEND']], timeout: 120)
   endforeach
   if kqueue_double_dep.found()
     test(program + '-kqueue',
@@ -37,9 +37,9 @@ if host_machine.system() == 'linux'
   foreach program : ['start', 'life']
     built = executable('os-process-' + program, 'process' / program + '.c',
       dependencies: [net_fixture_dep, dependency('threads')])
-    foreach backend : net_backends
-      test('process/' + program + '-' + backend, built, env: {'ASYNC_TEST_BACKEND': backend},
-        suite: ['os', backend], timeout: 120)
+    foreach flavour, variables : net_flavours
+      test('process/' + program + '-' + flavour, built, env: variables,
+        suite: ['os', variables['ASYNC_TEST_BACKEND']], timeout: 120)
     endforeach
   endforeach
 else

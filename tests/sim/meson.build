@@ -34,9 +34,9 @@ foreach sweep : host_machine.system() == 'windows' ? [] : real_sweeps
   built = executable('real-sweep_' + sweep, 'sweep_' + sweep + '.c', c_args: '-DSWEEP_REAL',
     dependencies: [test_support_dep, libasync_dep, sweep_deps.get(sweep, [])])
   sweep_programs += built
-  foreach backend : net_backends
-    test('sweep_' + sweep + '-' + backend, built, env: {'ASYNC_TEST_BACKEND': backend},
-      suite: ['sim', 'sweep', backend], timeout: 120)
+  foreach flavour, variables : net_flavours
+    test('sweep_' + sweep + '-' + flavour, built, env: variables,
+      suite: ['sim', 'sweep', variables['ASYNC_TEST_BACKEND']], timeout: 120)
   endforeach
   if kqueue_double_dep.found()
     test('sweep_' + sweep + '-kqueue',

@@ -152,7 +152,9 @@ static inline int count_descriptors(void) {
 
 static inline void run_body(void (*body)(void)) {
     async_runtime_options_t options = {
-        .reactor = {.backend = getenv("ASYNC_TEST_BACKEND"), .io_uring_buffers = 8}};
+        .reactor = {.backend = getenv("ASYNC_TEST_BACKEND"),
+                    .io_uring_buffers = 8,
+                    .one_thread = !!getenv("ASYNC_TEST_ONE_THREAD")}};
     int descriptors = count_descriptors();
     int error = async_runtime_init(&runtime, &options);
     if (error == ASYNC_EACCES || error == ASYNC_ENOTSUP) {

@@ -32,10 +32,17 @@ typedef struct async_reactor_options_t {
     uint16_t io_uring_entries;
     /**
      * For `io_uring`: how many 16 KiB receive buffers to map, a power of two. 0 is 512. A socket
-     * holds one only while it has unread bytes there, and does without when none is free.
+     * holds some only while it has unread bytes there, and does without when none is free.
      */
     uint16_t io_uring_buffers;
-    ASYNC__SPARE(4)
+    /**
+     * Nonzero promises that only the thread which opens it will run it, and that no other loop
+     * needs its descriptor. Any thread may still wake its tasks and use its sockets. `io_uring` is
+     * then faster, and `auto` prefers it where the kernel suits. Running it on another thread may
+     * fail with ASYNC_EINVAL, and a runtime with workers does so at its initialisation.
+     */
+    uintptr_t one_thread;
+    ASYNC__SPARE(3)
 } async_reactor_options_t;
 
 /** An I/O driver. It stays put from its initialisation until it is closed. */

@@ -64,6 +64,10 @@ typedef struct async_runtime_options_t {
  * of up to 16 threads, started on demand, and a resolver for 8 look-ups at once. All this is in its
  * stack frame, which takes about 21 KiB and on no system more than 32.
  *
+ * With no workers it sets the reactor's option `one_thread`, so `auto` may take `io_uring`. Name
+ * `epoll` in a program that forbids system calls to itself once it has started, or that gives
+ * another process a TCP connection on which more than 8 reads have waited.
+ *
  * If something cannot be opened it returns that error, and `future` is dropped without a poll: its
  * `ASYNC_FINALLY` runs on the calling thread, with timers but no reactor.
  *
@@ -114,7 +118,8 @@ ASYNC__API void async_runtime_dump(async_runtime_t *runtime, const async_writer_
 
 /**
  * A descriptor for another loop to watch, which polls as readable when async_runtime_step() has
- * work. It stays the runtime's. It is -1 on a pool and on the `poll` back end, which have none.
+ * work. It stays the runtime's. It is -1 on a pool and on the `poll` back end, which have none, and
+ * may be with the option `one_thread`.
  */
 ASYNC__API async_fd_t async_runtime_descriptor(const async_runtime_t *runtime);
 

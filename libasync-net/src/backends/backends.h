@@ -7,6 +7,7 @@
 
 extern const async__backend_t async__epoll_backend;
 extern const async__backend_t async__io_uring_backend;
+extern const async__backend_t async__io_uring_one_thread_backend;
 extern const async__backend_t async__kqueue_backend;
 extern const async__backend_t async__poll_backend;
 

@@ -189,8 +189,13 @@ static void step_until_quiet(void) {
         assert_true(steps < 10);
 }
 
-TEST(another_loop_runs_sockets_timers_and_spawns) {
+static void need_a_descriptor(void) {
     not_on("poll", "it has no descriptor");
+    if (getenv("ASYNC_TEST_ONE_THREAD")) not_on("io_uring", "on one thread it has no descriptor");
+}
+
+TEST(another_loop_runs_sockets_timers_and_spawns) {
+    need_a_descriptor();
     char byte = 0;
     async_task_t reader = {0}, sleeper = {0};
     connect_pair(&client, &server);
@@ -217,7 +222,7 @@ static int do_nothing(void *data, const async_blocking_job_t *job) {
 }
 
 TEST(another_loop_hears_wakes_from_other_threads) {
-    not_on("poll", "it has no descriptor");
+    need_a_descriptor();
     async_blocking_thread_t thread;
     async_blocking_pool_t blocking;
     assert_int_equal(async_blocking_pool_init(&blocking, &thread, 1), 0);

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* What can go wrong with io_uring in particular. */
-#include "faults.h"
-#include "fixture.h"
+#include "crowd.h"
 #include <errno.h>
 #include <libasync/internal/backend.h>
 #include <poll.h>
@@ -13,30 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CROWD = 1000 };
-
 static char buffer[64];
 static const int submit_failures[] = {0, EAGAIN, EBUSY};
-
-static struct member {
-    async_tcp_t near, far;
-    async_read_t read;
-    async_write_t write;
-    spy_t spy;
-    int number;
-} crowd[CROWD];
-
-static int fd_of(const async_tcp_t *tcp) { return (int)tcp->socket_.fd; }
-
-static bool is_readable(int fd, int timeout_ms) {
-    return poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, timeout_ms) == 1;
-}
-
-static void turn(void) { assert_int_equal(async_park_wait(&runtime.reactor.park, 0), 0); }
-
-static void put(const async_tcp_t *tcp, const void *data, size_t size) {
-    assert_int_equal(write(fd_of(tcp), data, size), size);
-}
 
 /* Returns how many bytes it took to leave no room. */
 static size_t fill_up(const async_tcp_t *tcp) {
@@ -61,57 +38,9 @@ static void expect_zeros(async_tcp_t *tcp, size_t total) {
     }
 }
 
-/* Replaces the fixture's runtime and listener. */
 static void resize_ring(uint16_t entries, uint16_t buffers) {
-    async_runtime_options_t options = {.reactor = {.backend = "io_uring",
-                                                   .io_uring_entries = entries,
-                                                   .io_uring_buffers = buffers}};
-    async_close_t close = async_tcp_listener_close(&listener);
-    assert_int_equal(finish(close), 0);
-    assert_int_equal(async_runtime_close(&runtime, ASYNC_FOREVER), 0);
-    assert_int_equal(async_runtime_init(&runtime, &options), 0);
-    assert_int_equal(async_tcp_listen(&listener, &runtime.reactor, listener_address,
-                                      &(async_socket_options_t){.no_delay = true}),
-                     0);
-}
-
-static void gather(int count) {
-    struct rlimit limit;
-    assert_int_equal(getrlimit(RLIMIT_NOFILE, &limit), 0);
-    limit.rlim_cur = limit.rlim_max;
-    if (setrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur < (rlim_t)count * 2 + 64) {
-        print_message("the limit on descriptors is too low\n");
-        skip();
-    }
-    for (int i = 0; i < count; i++) {
-        connect_pair(&crowd[i].near, &crowd[i].far);
-        spy_init(&crowd[i].spy);
-        crowd[i].spy.cx.reactor = &runtime.reactor;
-    }
-}
-
-static void disperse(int count) {
-    for (int i = 0; i < count; i++) {
-        close_tcp(&crowd[i].far);
-        close_tcp(&crowd[i].near);
-        assert_int_equal(crowd[i].spy.clones, 0);
-    }
-}
-
-static void start_read(struct member *member) {
-    member->read = async_read(&member->near.stream, &member->number, sizeof member->number);
-    member->spy.wakes = 0;
-    assert_pending(member->read, &member->spy.cx);
-}
-
-/* Runs the reactor until the member has been woken, exactly once. */
-static void await_member(struct member *member) {
-    for (int turns = 0; member->spy.wakes == 0; turns++) {
-        assert_true(turns < 300);
-        assert_int_equal(async_park_wait(&runtime.reactor.park, ASYNC_MS(100)), 0);
-    }
-    assert_int_equal(member->spy.wakes, 1);
-    member->spy.wakes = 0;
+    reopen((async_reactor_options_t){
+        .backend = "io_uring", .io_uring_entries = entries, .io_uring_buffers = buffers});
 }
 
 TEST(the_kernel_leaves_a_dropped_reads_buffer_alone) {

@@ -106,11 +106,13 @@ static void hold_clients(size_t worker_count) {
     static async_reactor_slot_t poll_slots[DESCRIPTORS];
     static async_pool_worker_t workers[2];
     static async_runtime_t runtime;
-    async_runtime_options_t options = {.reactor = {.backend = getenv("ASYNC_TEST_BACKEND"),
-                                                   .poll_slots = poll_slots,
-                                                   .poll_slot_count = DESCRIPTORS},
-                                       .workers = worker_count ? workers : NULL,
-                                       .worker_count = worker_count};
+    async_runtime_options_t options = {
+        .reactor = {.backend = getenv("ASYNC_TEST_BACKEND"),
+                    .one_thread = !worker_count && getenv("ASYNC_TEST_ONE_THREAD"),
+                    .poll_slots = poll_slots,
+                    .poll_slot_count = DESCRIPTORS},
+        .workers = worker_count ? workers : NULL,
+        .worker_count = worker_count};
     raise_descriptor_limit();
     int ends[2], status;
     assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);

@@ -124,7 +124,7 @@ typedef struct async__backend_t {
     int (*reopen)(async_reactor_t *reactor);
     /* Waits for up to `timeout_ns` and signals the sockets that have events. Returns 0, an error
      * or ASYNC__WAIT_EMPTY. After many of the last, some waits of 0 are left out, so a back end
-     * whose waits also submit requests never returns it. */
+     * whose waits also submit requests returns it only while it has none. */
     int (*wait)(async_reactor_t *reactor, int64_t timeout_ns);
     /* Ends the current wait, or else the next. */
     void (*interrupt)(async_reactor_t *reactor);
@@ -143,6 +143,9 @@ typedef struct async__backend_t {
      * socket layer keeps the events of the watched sides in `state.wanted`, under the socket's
      * lock, and `attach` may set them too. Both sides may call this at once. Otherwise NULL. */
     int (*watch)(async__socket_t *socket, unsigned side);
+    /* Whether the calling thread may call `wait`. A back end that has this offers no descriptor to
+     * other loops. NULL if any thread may. */
+    bool (*may_wait)(const async_reactor_t *reactor);
 } async__backend_t;
 
 static inline unsigned async__request_side(const async__request_t *request) {

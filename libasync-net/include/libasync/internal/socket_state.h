@@ -7,20 +7,23 @@
 
 /* The one request that a completion back end has for one direction, and then its result. */
 typedef struct async__job_t {
-    int32_t result;
-    uint16_t buffer; /* which of the reactor's holds the received bytes */
-    uint16_t offset; /* how many of them have been read */
+    int32_t result;  /* until a receive has one: how many bytes it asks for */
+    uint16_t buffer; /* the last of the reactor's that hold received bytes */
+    uint16_t offset; /* how many have been read from the first */
     uint8_t kind, phase, route;
     bool unwanted : 1;   /* it is to be cancelled */
     bool cancelling : 1; /* a request to cancel it has yet to complete */
-    bool holding : 1;    /* it awaits a hang-up, and `result` is still that of a receive */
+    bool holding : 1;    /* there are such bytes */
+    bool listed : 1;     /* the next wait is to look at it */
+    /* How many more receives take only what a read asks for. */
+    ASYNC__EXTENSION uint8_t exact : 4;
 } async__job_t;
 
 typedef struct async__socket_state_t {
     async__link_t link;                /* on the reactor's `sockets_` */
     const struct async_write_t *write; /* what the write side's job sends */
     async__job_t jobs[2];              /* read, write */
-    uint8_t wanted;                    /* the events that it is owed, or the sides to submit */
+    uint8_t wanted;                    /* the events that it is owed */
     bool detaching;                    /* a release waits for the jobs */
     uint16_t stamp; /* when something last happened, as the back end counts time; 0 for never */
 } async__socket_state_t;

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The futures' half: queueing jobs, taking their results and calling them back. */
-#include "ring.h"
-#include <errno.h>
-#include <string.h>
+#include "inbox.h"
 
 /* Releases the lock, and sees to it that a wait will look at the list. */
 static void unlock_and_tell(async_reactor_t *reactor) {
@@ -20,8 +18,6 @@ static uint8_t kind_for(const async__socket_t *socket, const async__request_t *r
     default: return JOB_POLL;
     }
 }
-
-static bool is_poll(const async__job_t *job) { return job->kind <= JOB_POLL_EDGES; }
 
 /* Whether a job that is DONE has left the operation to a plain system call. The kernel cancels the
  * requests of a thread that has exited, and older ones give them EFAULT. */
@@ -48,43 +44,71 @@ static void queue(async__socket_t *socket, unsigned side, uint8_t kind) {
     list_job(socket, side);
 }
 
-/* The take_ functions are entered with the lock held and a job that is DONE or holding, and
+/* Under the lock. A receive that may not take more than the read asks for leaves the rest of the
+ * stream to whoever else is given the descriptor. */
+static void queue_receive(async__socket_t *socket, async__job_t *job, size_t size) {
+    bool ahead = job->exact == 0;
+    if (!ahead && job->exact != ALWAYS_EXACT) job->exact--;
+    queue(socket, ASYNC__SIDE_READ,
+          ahead && ring_of(socket->reactor)->multishot ? JOB_RECEIVE_MANY : JOB_RECEIVE);
+    job->result = ahead || size > BUFFER_SIZE ? BUFFER_SIZE : (int32_t)size;
+}
+
+/* Under the lock: a read keeps the request of one that was dropped. */
+static void take_over(async__socket_t *socket, async__job_t *job) {
+    if (!job->unwanted || !is_receive(job)) return;
+    job->unwanted = false;
+    unlist_job(socket, ASYNC__SIDE_READ);
+}
+
+/* The take_ functions are entered with the lock held and a job that is holding or DONE, and
  * release it. */
 
-static int take_bytes(async__socket_t *socket, async__job_t *job, async_read_t *read) {
+/* A wait may add to the buffer during the copy, but only past the bytes that are being copied. */
+static int take_bytes(async__socket_t *socket, async__job_t *job, async__request_t *request) {
     async_reactor_t *reactor = socket->reactor;
-    ASYNC__ASSERT(job->offset < job->result && job->buffer < ring_of(reactor)->buffer_count);
-    size_t left = (size_t)job->result - job->offset;
-    read->out = left < read->size ? left : read->size;
-    async__unlock(&reactor->backend_lock_);
-    memcpy(read->buffer, buffer_at(ring_of(reactor), job->buffer) + job->offset, read->out);
-    job->offset = (uint16_t)(job->offset + read->out);
-    if (read->out < left) return 0;
-
-    async__lock(&reactor->backend_lock_);
-    provide_buffer(ring_of(reactor), job->buffer);
-    if (!job->holding) job->phase = JOB_IDLE;
-    job->holding = false;
-    job->route = ROUTE_RING;
-    if (job->result == BUFFER_SIZE) socket->state.stamp = 0;
+    ring_t *ring = ring_of(reactor);
+    async_read_t *read = request->read;
+    const chunk_t *chunk;
+    size_t taken = 0;
+    do {
+        uint16_t buffer = inbox_first(ring, job);
+        chunk = &ring->chunks[buffer];
+        const char *bytes = buffer_at(ring, buffer) + job->offset;
+        size_t count = (size_t)chunk->size - job->offset;
+        if (count > read->size - taken) count = read->size - taken;
+        async__unlock(&reactor->backend_lock_);
+        memcpy((char *)read->buffer + taken, bytes, count);
+        taken += count;
+        async__lock(&reactor->backend_lock_);
+        job->offset = (uint16_t)(job->offset + count);
+        if (job->offset == chunk->size) inbox_remove(ring, job);
+    } while (job->holding && taken < read->size);
+    read->out = taken;
+    if (!job->holding) {
+        job->route = ROUTE_RING;
+        socket->state.stamp = chunk->cut_short ? 0 : ring->waits;
+        request->drained = job->phase == JOB_SUBMITTED && is_receive(job) && !job->unwanted;
+    }
     async__unlock(&reactor->backend_lock_);
     return 0;
 }
 
 static int take_result(async__socket_t *socket, async__job_t *job, async__request_t *request) {
     int result = job->result;
-    uint8_t kind = job->kind;
+    bool sent = job->kind == JOB_SEND;
     /* The wait that a send took does not count against a socket that was empty when it began. */
-    bool emptied = result > 0 && (kind == JOB_RECEIVE || socket->state.stamp);
+    bool emptied = result > 0 && socket->state.stamp;
     socket->state.stamp = emptied ? ring_of(socket->reactor)->waits : 0;
-    if (kind == JOB_RECEIVE && result > 0) return take_bytes(socket, job, request->read);
     job->phase = JOB_IDLE;
     job->route = ROUTE_RING;
     async__unlock(&socket->reactor->backend_lock_);
 
     if (result < 0) return async__error_from_system(-result);
-    if (kind == JOB_RECEIVE) request->read->out = 0;
-    if (kind == JOB_SEND) request->write->out = (size_t)result;
+    if (sent)
+        request->write->out = (size_t)result;
+    else
+        request->read->out = 0;
     return 0;
 }
 
@@ -107,8 +131,8 @@ static int call(async__socket_t *socket, async__job_t *job, async__request_t *re
 /* Under the lock. A poll that an earlier future left holds no data, so a call may overtake it. */
 static bool calls_first(const async__socket_t *socket, const async__job_t *job, uint8_t kind) {
     if (job->phase != JOB_IDLE) return is_poll(job);
-    return kind == JOB_POLL || job->route != ROUTE_RING ||
-           (kind == JOB_RECEIVE && !just_emptied(socket));
+    if (kind == JOB_POLL || job->route != ROUTE_RING) return true;
+    return kind == JOB_SEND ? ring_of(socket->reactor)->calls_to_send : !just_emptied(socket);
 }
 
 /* Under the lock. */
@@ -130,11 +154,9 @@ ASYNC__NOINLINE static int perform_hangup(async__socket_t *socket, async__reques
         unqueue(socket, ASYNC__SIDE_READ);
         if (job->phase == JOB_SUBMITTED) request_cancel(socket, ASYNC__SIDE_READ);
     } else if (job->phase == JOB_IDLE || job->phase == JOB_DONE) {
-        bool received = job->phase == JOB_DONE && !came_to_nothing(job);
-        if (received && job->result <= 0) {
+        if (job->phase == JOB_DONE && !came_to_nothing(job)) {
             error = 0; /* the end, or an error, has come since the call */
         } else {
-            job->holding = received;
             job->phase = JOB_IDLE;
             queue(socket, ASYNC__SIDE_READ, JOB_POLL_HANGUP);
         }
@@ -152,7 +174,7 @@ int async__uring_perform(async__socket_t *socket, async__request_t *request) {
     uint8_t kind = kind_for(socket, request);
 
     async__lock(&reactor->backend_lock_);
-    if (job->holding) return take_bytes(socket, job, request->read);
+    if (job->holding) return take_bytes(socket, job, request);
     if (job->phase == JOB_DONE) {
         if (!came_to_nothing(job)) return take_result(socket, job, request);
         job->phase = JOB_IDLE;
@@ -169,10 +191,13 @@ int async__uring_perform(async__socket_t *socket, async__request_t *request) {
     if (idle) {
         if (kind == JOB_SEND) socket->state.write = request->write;
         if (kind == JOB_SEND && !just_emptied(socket)) socket->state.stamp = 0;
-        queue(socket, side, job->route == ROUTE_READINESS ? JOB_POLL : kind);
-    } else if (job->kind == JOB_RECEIVE && job->unwanted) {
-        job->unwanted = false; /* this read takes over the request of one that was dropped */
-        unlist_job(socket, side);
+        if (job->route == ROUTE_READINESS) kind = JOB_POLL;
+        if (kind == JOB_RECEIVE)
+            queue_receive(socket, job, request->read->size);
+        else
+            queue(socket, side, kind);
+    } else {
+        take_over(socket, job);
     }
     unlock_and_tell(reactor);
     return ASYNC_EAGAIN;
@@ -212,14 +237,12 @@ static bool retire(async__socket_t *socket, unsigned side) {
 }
 
 int async__uring_detach(async_reactor_t *reactor, async__socket_t *socket) {
-    const async__job_t *job = &socket->state.jobs[ASYNC__SIDE_READ];
+    async__job_t *job = &socket->state.jobs[ASYNC__SIDE_READ];
     async__lock(&reactor->backend_lock_);
     socket->state.detaching = true;
     bool read_retired = retire(socket, ASYNC__SIDE_READ);
     bool retired = retire(socket, ASYNC__SIDE_WRITE) && read_retired;
-    bool unclaimed = retired && job->phase == JOB_DONE;
-    if (unclaimed && job->kind == JOB_RECEIVE && job->result > 0)
-        provide_buffer(ring_of(reactor), job->buffer);
+    while (job->holding) inbox_remove(ring_of(reactor), job);
     unlock_and_tell(reactor);
     return retired ? 0 : ASYNC_EAGAIN;
 }

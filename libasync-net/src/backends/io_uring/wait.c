@@ -1,12 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The waiting thread's half: submitting the listed jobs, and reaping completions. */
-#include "ring.h"
-#include <errno.h>
+#include "inbox.h"
 #include <limits.h>
-
-/* A request's user data is its socket's address plus these, or else one of the two below. */
-enum { TAG_SIDE = 1, TAG_CANCEL = 2, TAG_BITS = 3 };
-enum { TAG_INTERRUPT, TAG_NOTHING };
 
 int async__uring_submit_nothing(ring_t *ring) {
     struct io_uring_sqe *entry = io_uring_get_sqe(&ring->queues);
@@ -20,11 +15,8 @@ int async__uring_submit_nothing(ring_t *ring) {
 static void prepare_job(struct io_uring_sqe *entry, const async__socket_t *socket, unsigned side) {
     int fd = (int)socket->fd;
     switch (socket->state.jobs[side].kind) {
-    case JOB_RECEIVE:
-        io_uring_prep_recv(entry, fd, NULL, BUFFER_SIZE, 0);
-        entry->flags |= IOSQE_BUFFER_SELECT;
-        entry->buf_group = BUFFER_GROUP;
-        break;
+    case JOB_RECEIVE: prepare_receive(entry, fd, (unsigned)socket->state.jobs[side].result); break;
+    case JOB_RECEIVE_MANY: prepare_receive(entry, fd, 0); break;
     case JOB_SEND: {
         async_slice_t bytes = socket->state.write->first;
         io_uring_prep_send(entry, fd, bytes.data, bytes.size < INT_MAX ? bytes.size : INT_MAX,
@@ -54,6 +46,7 @@ static bool prepare(ring_t *ring, async__socket_t *socket, unsigned side) {
             tag |= TAG_CANCEL;
         }
         io_uring_sqe_set_data64(entry, tag);
+        ring->in_flight++;
     }
     unlist_job(socket, side);
     return true;
@@ -63,14 +56,16 @@ static bool arm_interrupt(async_reactor_t *reactor) {
     ring_t *ring = ring_of(reactor);
     struct io_uring_sqe *entry = io_uring_get_sqe(&ring->queues);
     if (!entry) return false;
-    io_uring_prep_poll_multishot(entry, (int)reactor->interrupt_fd_, POLLIN);
+    if (ring->one_thread)
+        io_uring_prep_poll_add(entry, (int)reactor->fd_, POLLIN);
+    else
+        io_uring_prep_poll_multishot(entry, (int)reactor->interrupt_fd_, POLLIN);
     io_uring_sqe_set_data64(entry, TAG_INTERRUPT);
     ring->interrupt_armed = true;
     return true;
 }
 
-/* Moves the list into the ring. Returns false if some of it did not fit. */
-static bool fill(async_reactor_t *reactor) {
+bool async__uring_fill(async_reactor_t *reactor) {
     ring_t *ring = ring_of(reactor);
     async__lock(&reactor->backend_lock_);
     async__store(&ring->started, 1, RELAXED);
@@ -78,7 +73,7 @@ static bool fill(async_reactor_t *reactor) {
     while (room && reactor->sockets_.first) {
         async__socket_t *socket =
             ASYNC_CONTAINER_OF(reactor->sockets_.first, async__socket_t, state.link);
-        bool reading = socket->state.wanted & ASYNC__EVENT_READ;
+        bool reading = socket->state.jobs[ASYNC__SIDE_READ].listed;
         room = prepare(ring, socket, reading ? ASYNC__SIDE_READ : ASYNC__SIDE_WRITE);
     }
     reactor->blocked_ = room;
@@ -89,7 +84,7 @@ static bool fill(async_reactor_t *reactor) {
 /* Returns what liburing does. Entries that the kernel did not take stay in the ring. */
 static int submit(async_reactor_t *reactor, int64_t timeout_ns) {
     struct io_uring *queues = &ring_of(reactor)->queues;
-    while (!fill(reactor)) {
+    while (!async__uring_fill(reactor)) {
         int result = io_uring_submit(queues);
         if (result <= 0) return result;
     }
@@ -105,12 +100,19 @@ static int submit(async_reactor_t *reactor, int64_t timeout_ns) {
 
 /* These two are called under the lock, and return the events to signal. */
 
-static unsigned complete_job(async__socket_t *socket, unsigned side,
+static unsigned complete_job(ring_t *ring, async__socket_t *socket, unsigned side,
                              const struct io_uring_cqe *completion) {
     async__job_t *job = &socket->state.jobs[side];
     ASYNC__ASSERT(job->phase == JOB_SUBMITTED);
+    uint16_t buffer = (uint16_t)(completion->flags >> IORING_CQE_BUFFER_SHIFT);
+    bool received = is_receive(job) && completion->res > 0;
+    if (received)
+        inbox_add(ring, job, buffer, (uint16_t)completion->res, completion->res == job->result);
+    else if (completion->flags & IORING_CQE_F_BUFFER)
+        provide_buffer(ring, buffer);
     if (completion->flags & IORING_CQE_F_MORE) {
-        if ((unsigned)completion->res & poll_events(side)) request_cancel(socket, side);
+        if (is_poll(job) && (unsigned)completion->res & poll_events(side))
+            request_cancel(socket, side);
         return 1U << side;
     }
     job->unwanted = false;
@@ -119,12 +121,9 @@ static unsigned complete_job(async__socket_t *socket, unsigned side,
         end_hangup_job(job);
         return 1U << side;
     }
-    job->phase = JOB_DONE;
+    if (completion->res == -ENOBUFS) use_another_buffer(ring);
+    job->phase = received ? JOB_IDLE : JOB_DONE;
     job->result = completion->res;
-    job->buffer = (uint16_t)(completion->flags >> IORING_CQE_BUFFER_SHIFT);
-    job->offset = 0;
-    if (completion->flags & IORING_CQE_F_BUFFER && completion->res <= 0)
-        provide_buffer(ring_of(socket->reactor), job->buffer);
     return 1U << side;
 }
 
@@ -141,30 +140,33 @@ static void complete(async_reactor_t *reactor, const struct io_uring_cqe *comple
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel hands it back as a number */
     async__socket_t *socket = (async__socket_t *)(tag & ~(uintptr_t)TAG_BITS);
     unsigned side = tag & TAG_SIDE;
+    ring_t *ring = ring_of(reactor);
+    if (!(completion->flags & IORING_CQE_F_MORE)) ring->in_flight--;
     async__lock(&reactor->backend_lock_);
-    unsigned events =
-        tag & TAG_CANCEL ? complete_cancel(socket, side) : complete_job(socket, side, completion);
+    unsigned events = tag & TAG_CANCEL ? complete_cancel(socket, side)
+                                       : complete_job(ring, socket, side, completion);
     if (socket->state.detaching) events |= ASYNC__EVENT_RELEASE;
     async__unlock(&reactor->backend_lock_);
     if (events) async__socket_signal(socket, events);
 }
 
-/* Deals with the completions that are there now, without consuming them, and returns how many. */
-static unsigned reap(async_reactor_t *reactor, bool *any_socket) {
+harvest_t async__uring_reap(async_reactor_t *reactor) {
     ring_t *ring = ring_of(reactor);
     const struct io_uring_cq *queue = &ring->queues.cq;
-    unsigned count = io_uring_cq_ready(&ring->queues);
-    for (unsigned i = 0; i < count; i++) {
+    harvest_t harvest = {.count = io_uring_cq_ready(&ring->queues)};
+    for (unsigned i = 0; i < harvest.count; i++) {
         const struct io_uring_cqe *completion =
             &queue->cqes[(*queue->khead + i) & queue->ring_mask];
         if (completion->user_data == TAG_INTERRUPT) {
             ring->interrupt_armed = completion->flags & IORING_CQE_F_MORE;
+            harvest.interrupted = true;
         } else if (completion->user_data != TAG_NOTHING) {
             complete(reactor, completion);
-            *any_socket = true;
+            harvest.any_socket = true;
+            harvest.receives += completion->flags & IORING_CQE_F_BUFFER ? 1 : 0;
         }
     }
-    return count;
+    return harvest;
 }
 
 /* The reactor's descriptor must be readable while anything is left to submit. An interruption for
@@ -175,7 +177,7 @@ static void consume(async_reactor_t *reactor, unsigned count, bool any_socket) {
     async__lock(&reactor->backend_lock_);
     bool unfinished =
         reactor->sockets_.first || !ring->interrupt_armed || io_uring_sq_ready(&ring->queues) > 0;
-    if (++ring->waits == 0) ring->waits = 1;
+    count_wait(ring);
     ring->lingering = count > 0 && (any_socket || unfinished);
     reactor->blocked_ = !ring->lingering && !unfinished;
     async__unlock(&reactor->backend_lock_);
@@ -190,11 +192,7 @@ int async__uring_wait(async_reactor_t *reactor, int64_t timeout_ns) {
     ring_t *ring = ring_of(reactor);
     if (ring->lingering) io_uring_cq_advance(&ring->queues, 1);
     int result = submit(reactor, timeout_ns);
-    bool any_socket = false;
-    unsigned count = reap(reactor, &any_socket);
-    consume(reactor, count, any_socket);
-
-    /* EBUSY and EAGAIN ask for completions to be reaped before another try. */
-    bool passing = result == -ETIME || result == -EINTR || result == -EBUSY || result == -EAGAIN;
-    return result >= 0 || passing ? 0 : async__error_from_system(-result);
+    harvest_t harvest = async__uring_reap(reactor);
+    consume(reactor, harvest.count, harvest.any_socket);
+    return lasting_error(result);
 }
