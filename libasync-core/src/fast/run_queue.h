@@ -45,10 +45,11 @@ static inline void note_descent(async_local_t *local, uintptr_t from, uintptr_t 
 }
 
 ASYNC__NOINLINE static async_task_t *sort(async_local_t *local, async_task_t *first) {
-    bool few = local->descents_ < FEW_RUNS;
+    size_t runs = local->descents_ + 1;
     note_descent(local, state_of(local->last_ready_), state_of(first));
     local->descents_ = 0;
-    return few ? merge_sort(first) : bucket_sort(first, local->lowest_, local->highest_);
+    return runs <= FEW_RUNS ? merge_sort(first)
+                            : bucket_sort(first, local->lowest_, local->highest_, runs);
 }
 
 static ASYNC__INLINE void make_ready(async_local_t *local, async_task_t *task, uintptr_t state) {

@@ -7,8 +7,9 @@
 #include <libasync/internal/port.h>
 #include <libasync/task.h>
 
-/* A list of more runs than this is first distributed into buckets. */
-enum { FEW_RUNS = 8, BUCKET_BITS = 7, BUCKETS = 1 << BUCKET_BITS };
+/* A list of more runs than FEW_RUNS is first distributed into buckets, and so is a bucket that is
+ * likely to have more than MANY_RUNS. */
+enum { FEW_RUNS = 8, MANY_RUNS = 32, BUCKET_BITS = 7, BUCKETS = 1 << BUCKET_BITS };
 
 static uintptr_t state_of(const async_task_t *task) { return async__load(&task->state, RELAXED); }
 
@@ -55,8 +56,10 @@ static async_task_t *merge_sort(async_task_t *list) {
 
 /* Every pass over a long list misses the cache at each task, so one pass distributes it into
  * buckets by ranges of state, which are short enough to stay cached while they are sorted. `lowest`
- * and `highest` bound the states. */
-static async_task_t *bucket_sort(async_task_t *list, uintptr_t lowest, uintptr_t highest) {
+ * and `highest` bound the states. Each call that it makes of itself has a 128th of the `runs`.
+ * NOLINTNEXTLINE(misc-no-recursion) */
+static async_task_t *bucket_sort(async_task_t *list, uintptr_t lowest, uintptr_t highest,
+                                 size_t runs) {
     async_task_t *buckets[BUCKETS];
     async_task_t **ends[BUCKETS];
     unsigned shift = 0;
@@ -71,7 +74,12 @@ static async_task_t *bucket_sort(async_task_t *list, uintptr_t lowest, uintptr_t
     async_task_t **tail = &list;
     for (size_t i = 0; i < BUCKETS; i++) {
         *ends[i] = NULL;
-        for (*tail = merge_sort(buckets[i]); *tail;) tail = &(*tail)->next;
+        uintptr_t start = lowest + ((uintptr_t)i << shift);
+        *tail = runs / BUCKETS > MANY_RUNS && buckets[i]
+                    ? bucket_sort(buckets[i], start, start + (((uintptr_t)1 << shift) - 1),
+                                  runs / BUCKETS)
+                    : merge_sort(buckets[i]);
+        while (*tail) tail = &(*tail)->next;
     }
     return list;
 }
