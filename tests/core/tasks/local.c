@@ -87,6 +87,36 @@ WORLD_TEST(yielding_tasks_take_turns) {
     assert_int_equal(async_local_live_count(local), 0);
 }
 
+static void spawn_c_and_b_and_abort_b(job_t *self, async_context_t *cx) {
+    (void)self;
+    assert_int_equal(async_spawn(cx->executor, &c->task, &c->future), 0);
+    assert_int_equal(async_spawn(cx->executor, &b->task, &b->future), 0);
+    assert_false(async_task_is_finished(&c->task) || async_task_is_aborted(&b->task));
+    async_task_abort(&b->task);
+}
+
+/* The tasks are first zeroed, then joined, and last finished but not joined. */
+WORLD_TEST(a_task_spawns_alike_however_the_handle_was_left) {
+    spawn(a);
+    a->on_poll = spawn_c_and_b_and_abort_b;
+    for (int pass = 0; pass < 3; pass++) {
+        async_task_t handles[] = {b->task, c->task};
+        job_init(b, 'b');
+        job_init(c, 'c');
+        b->task = handles[0];
+        c->task = handles[1];
+        c->waits = false;
+        job_wake(a);
+        assert_round("a");
+        assert_int_equal(async_local_live_count(local), 3);
+        assert_round("cB");
+        assert_int_equal(async_local_live_count(local), 1);
+        if (pass == 1) continue;
+        assert_int_equal(async_task_take(&b->task), ASYNC_ECANCELED);
+        assert_int_equal(async_task_take(&c->task), 0);
+    }
+}
+
 WORLD_TEST(a_round_leaves_the_drivers_alone) {
     a->yields = 100;
     spawn(a);
@@ -239,6 +269,7 @@ int main(void) {
         cmocka_unit_test(in_wake_order_a_wake_during_a_round_is_still_for_the_next),
 #endif
         cmocka_unit_test(yielding_tasks_take_turns),
+        cmocka_unit_test(a_task_spawns_alike_however_the_handle_was_left),
         cmocka_unit_test(a_round_leaves_the_drivers_alone),
         cmocka_unit_test(a_self_waking_task_starves_the_drivers_for_at_most_16_rounds),
         cmocka_unit_test(a_turn_sleeps_only_if_no_task_is_awake),
