@@ -41,8 +41,8 @@ static ASYNC__IF_WATCHED async_poll_t write_watched(async_write_t *self, async_c
 }
 
 static ASYNC__INLINE async_poll_t write_poll(async_write_t *self, async_context_t *cx) {
+    if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);
     if (self->future.step == UNPOLLED) {
-        if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);
         if (self->first.size == 0) return ASYNC_READY;
         self->future.step = POLLED;
     }

@@ -26,7 +26,7 @@ def foreign_includes(include: Path, flags: list[str]) -> Iterator[str]:
 
 
 def compile_failures(include: Path, flags: list[str], cxx: list[str]) -> Iterator[str]:
-    compilers = [[*CC, "-xc", "-std=c11", *WARNINGS]]
+    compilers = [[*CC, "-xc", "-std=c11", "-O2", *WARNINGS]]  # which has the inline constructors
     compilers += [[name, "-xc++", "-std=c++11", *WARNINGS] for name in cxx]
     with tempfile.TemporaryDirectory() as scratch:
         sources = []

@@ -55,4 +55,6 @@ test('docs', python, args: [files('docs.py'), meson.project_source_root(), build
 if 'core' in layers and not sanitized
   test('checks-can-fail', python, args: files('can_fail.py'), env: toolchain, depends: built,
     suite: 'checks', timeout: 120)
+  test('constructors', python, args: files('constructors.py'), env: toolchain, suite: 'checks',
+    timeout: 120)
 endif
