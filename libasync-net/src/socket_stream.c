@@ -21,27 +21,31 @@ static ASYNC__INLINE bool spend(async_context_t *cx) {
     return true;
 }
 
+/* Under the lock, or alone, when only a failure needs the side to have an owner. */
+static ASYNC__INLINE claim_t claim_side(async__side_t *side, async_future_t *future,
+                                        async_context_t *cx, bool alone) {
+    if (side->owner) {
+        if (side->owner != future || !side->ready) return CLAIM_REFUSED;
+    } else if (!side->ready) {
+        if (!async__waker_is_plain(&cx->waker)) return CLAIM_REFUSED;
+        side->owner = future;
+        side->waker = cx->waker;
+        return CLAIM_WAITS;
+    }
+    if (!spend(cx)) return CLAIM_REFUSED;
+    if (!alone) side->owner = future;
+    side->ready = false;
+    return CLAIM_READY;
+}
+
 /* Owns the side and starts to wait, or owns it for an attempt, or leaves everything as it was. */
 static ASYNC__INLINE claim_t claim(async__socket_t *socket, async__side_t *side,
                                    async_future_t *future, async_context_t *cx, bool alone) {
-    claim_t result = CLAIM_REFUSED;
-    if (ASYNC__UNLIKELY(!socket_is_direct(socket))) return result;
-    if (!alone && !async__try_lock(&socket->lock)) return result;
-    if (alone || ASYNC__LIKELY(socket_is_direct(socket))) {
-        if (side->ready) {
-            if ((ASYNC__LIKELY(side->owner == future) || !side->owner) && spend(cx)) {
-                if (!alone) side->owner = future; /* alone, only a failure needs an owner */
-                side->ready = false;
-                result = CLAIM_READY;
-            }
-        } else if (!side->owner && async__waker_is_plain(&cx->waker)) {
-            side->owner = future;
-            side->waker.target = cx->waker.target;
-            side->waker.tag = cx->waker.tag;
-            result = CLAIM_WAITS;
-        }
-    }
-    if (!alone) async__unlock(&socket->lock);
+    if (ASYNC__UNLIKELY(!socket_is_direct(socket))) return CLAIM_REFUSED;
+    if (alone) return claim_side(side, future, cx, true);
+    if (!async__try_lock(&socket->lock)) return CLAIM_REFUSED;
+    claim_t result = socket_is_direct(socket) ? claim_side(side, future, cx, false) : CLAIM_REFUSED;
+    async__unlock(&socket->lock);
     return result;
 }
 
