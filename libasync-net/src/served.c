@@ -193,28 +193,30 @@ ASYNC__NOINLINE static async_poll_t poll_in_general(async__served_t *self, async
     return after_handler(self, cx);
 }
 
-/* Ends the futures that a steady poll went past, as they would have ended. */
-ASYNC__NOINLINE static async_poll_t after_steady_handler(async__served_t *self,
-                                                         async_context_t *cx) {
+/* Ends the futures that a steady poll went past, as they would have ended. It finds the client by
+ * the binding, so that each poll has one pointer less to keep. */
+ASYNC__NOINLINE static async_poll_t after_steady_handler(async_context_t *cx) {
+    async__served_t *self =
+        ASYNC_CONTAINER_OF((async__binding_t *)cx->locals_, async__served_t, idle.binding_);
+    cx->locals_ = NULL;
     async__future_end(self->handling.handler, 0);
-    async__future_end(&self->handling.future, self->handling.handler->error);
-    (void)advance_handler(self, &self->idle.future, true, cx);
+    if (self->current == &self->idle.future) {
+        async__future_end(&self->handling.future, self->handling.handler->error);
+        (void)advance_handler(self, self->current, true, cx);
+    }
     return after_handler(self, cx);
 }
 
-/* While the idle limit has nothing to do, this goes straight to the handler. It is a whole task, so
- * every waker that it was given wakes the same. */
-ASYNC__NOINLINE static async_poll_t poll_steadily(async__served_t *self, async_context_t *cx) {
-    async_future_t *handler = self->handling.handler;
-    const async__binding_t *outer = cx->locals_;
-    cx->locals_ = &self->idle.binding_;
-    async_poll_t poll = handler->ops->poll(handler, cx);
-    cx->locals_ = outer;
-    return ASYNC__LIKELY(poll == ASYNC_PENDING) ? poll : after_steady_handler(self, cx);
-}
-
+/* With no idle limit, or while that has nothing to do, this goes straight to the handler. It is a
+ * whole task, so every waker that it was given wakes the same. */
 static async_poll_t served_poll(async__served_t *self, async_context_t *cx) {
-    return async__idle_is_steady(&self->idle) ? poll_steadily(self, cx) : poll_in_general(self, cx);
+    async_future_t *handler = self->handling.handler;
+    if ((self->current != handler && !async__idle_is_steady(&self->idle)) || cx->locals_)
+        return poll_in_general(self, cx);
+    cx->locals_ = &self->idle.binding_;
+    if (handler->ops->poll(handler, cx) == ASYNC_READY) return after_steady_handler(cx);
+    cx->locals_ = NULL;
+    return ASYNC_PENDING;
 }
 
 static async_poll_t served_drop(async__served_t *self, async_context_t *cx) {
@@ -245,6 +247,8 @@ async__served_t *async__served_init(async_serve_t *server, void *slot, async_str
     if (options->idle_ns) {
         served->idle = async_idle_limit(options->idle_ns, &served->handling.future);
         served->current = &served->idle.future;
+    } else {
+        served->idle.binding_ = server->binding_; /* where served_poll() looks for one */
     }
     return served;
 }
