@@ -112,33 +112,30 @@ static bool activate(async_task_t *task) {
     return state == 0;
 }
 
-static async_waker_t pool_mark(uintptr_t tag) {
-    async_task_t *task = (async_task_t *)tag;
-    async__task_check_wake(task);
-    async_pool_t *pool = pool_of(task->executor);
-    async_pool_worker_t *worker = worker_here(pool);
+ASYNC__NOINLINE static async_waker_t mark_another(async_pool_t *pool, async_pool_worker_t *worker,
+                                                  async_task_t *task) {
     if (worker)
         count_one(&worker->wakes_);
     else
         async__fetch_add(&pool->outside_wakes_, 1, RELAXED);
-    if (worker && worker->running_ == task) {
-        worker->requeue_ = true;
-        return async_waker_noop();
-    }
     return activate(task) ? schedule(pool, worker, task) : async_waker_noop();
 }
 
-/* Closing waits for a worker, which is awake, and passes through the inbox's lock. So a task is
- * either refused or run. */
-static int pool_admit(async_executor_t *executor, async_task_t *task, async_waker_t *after) {
-    async_pool_t *pool = pool_of(executor);
-    async_pool_worker_t *worker = worker_here(pool);
-    async__store(&task->state, TASK_ACTIVE, RELAXED);
-    if (worker && !worker->driving_) {
-        if (async__load(&pool->closed_, RELAXED)) return ASYNC_ESHUTDOWN;
-        *after = schedule(pool, worker, task);
-        return 0;
+static async_waker_t pool_mark(uintptr_t tag) {
+    async_task_t *task = (async_task_t *)tag;
+    async__task_check_wake(task);
+    async_pool_worker_t *worker = current;
+    if (!worker || worker->running_ != task) {
+        async_pool_t *pool = pool_of(task->executor);
+        return mark_another(pool, worker_here(pool), task);
     }
+    count_one(&worker->wakes_);
+    worker->requeue_ = true;
+    return async_waker_noop();
+}
+
+ASYNC__NOINLINE static int admit_to_inbox(async_pool_t *pool, async_task_t *task,
+                                          async_waker_t *after) {
     if (async__is_inherited(pool->generation_)) return ASYNC_ESHUTDOWN;
     async__lock(&pool->inbox_lock_);
     bool closed = async__load(&pool->closed_, RELAXED);
@@ -149,6 +146,25 @@ static int pool_admit(async_executor_t *executor, async_task_t *task, async_wake
     }
     async__unlock(&pool->inbox_lock_);
     return closed ? ASYNC_ESHUTDOWN : 0;
+}
+
+ASYNC__NOINLINE static int admit_to_full_ring(async_pool_worker_t *worker, async_task_t *task,
+                                              async_waker_t *after) {
+    *after = schedule(worker->pool_, worker, task);
+    return 0;
+}
+
+/* Closing waits for a worker, which is awake, and passes through the inbox's lock. So a task is
+ * either refused or run. */
+static int pool_admit(async_executor_t *executor, async_task_t *task, async_waker_t *after) {
+    async_pool_t *pool = pool_of(executor);
+    async_pool_worker_t *worker = worker_here(pool);
+    async__store(&task->state, TASK_ACTIVE, RELAXED);
+    if (!worker || worker->driving_) return admit_to_inbox(pool, task, after);
+    if (async__load(&pool->closed_, RELAXED)) return ASYNC_ESHUTDOWN;
+    if (!ring_push(&worker->ring_, task, true)) return admit_to_full_ring(worker, task, after);
+    if (pool_needs_unpark(pool)) *after = async_waker(&from_worker, (uintptr_t)pool);
+    return 0;
 }
 
 static async__owned_tasks_t *owner_list_of(const async_task_t *task) {
