@@ -27,9 +27,13 @@ static inline bool pace_leaves_out(async_reactor_t *reactor, int64_t now_ns) {
         reactor->looks_left_out_++;
         return true;
     }
-    reactor->looks_left_out_ = 0;
-    reactor->looked_ns_ = (uintptr_t)now_ns;
     return false;
+}
+
+/* The gap runs from the end of a look, or a system whose calls are slow would never get one. */
+static inline void pace_note_look(async_reactor_t *reactor, int64_t end_ns) {
+    reactor->looks_left_out_ = 0;
+    reactor->looked_ns_ = (uintptr_t)end_ns;
 }
 
 /* Takes the result of a back end's wait, and returns the park's. */

@@ -63,13 +63,20 @@ static ASYNC__INLINE int finish_wait(async_reactor_t *reactor, int64_t timeout_n
     return error;
 }
 
+ASYNC__NOINLINE static int look_if_due(async_reactor_t *reactor) {
+    if (pace_leaves_out(reactor, async_host_now())) return 0;
+    int result = begin_wait(reactor, false) ? finish_wait(reactor, 0) : 0;
+    pace_note_look(reactor, async_host_now());
+    return pace_note_wait(reactor, result);
+}
+
 static int reactor_park(async_park_t *park, int64_t timeout_ns) {
     async_reactor_t *reactor = reactor_of(park);
     if (async__is_inherited(reactor->generation_)) return ASYNC_ESHUTDOWN;
     bool interrupted = async__load(&reactor->interrupted_, RELAXED) &&
                        async__exchange(&reactor->interrupted_, 0, ACQUIRE);
     bool needed = timeout_ns > 0 || interrupted;
-    if (!needed && pace_is_quiet(reactor) && pace_leaves_out(reactor, async_host_now())) return 0;
+    if (!needed && pace_is_quiet(reactor)) return look_if_due(reactor);
     int result = begin_wait(reactor, needed) ? finish_wait(reactor, timeout_ns) : 0;
     return pace_note_wait(reactor, result);
 }

@@ -29,11 +29,12 @@ TEST(an_event_or_an_error_ends_the_quiet) {
 TEST(a_look_is_made_after_20_microseconds_or_64_looks) {
     async_reactor_t reactor = quiet_reactor();
     int64_t now_ns = ((int64_t)1 << 32) - 1; /* where a 32-bit word wraps */
-    assert_false(pace_leaves_out(&reactor, now_ns));
+    pace_note_look(&reactor, now_ns);
     assert_true(pace_leaves_out(&reactor, now_ns + ASYNC_US(20) - 1));
     assert_false(pace_leaves_out(&reactor, now_ns + ASYNC_US(20)));
-    for (int look = 1; look <= 200; look++)
-        assert_int_equal(pace_leaves_out(&reactor, now_ns + ASYNC_US(20)), look % 64 != 0);
+    pace_note_look(&reactor, now_ns);
+    for (int look = 1; look <= 64; look++)
+        assert_int_equal(pace_leaves_out(&reactor, now_ns), look < 64);
 }
 
 /* The runtime, whose back end's waits are counted. */
