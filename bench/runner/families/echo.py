@@ -36,6 +36,7 @@ class Echo(Job):
     """Gives the server's CPU time for a request, and the latency at p50 and p99."""
 
     connections: int = 100
+    least_rounds: ClassVar[int] = 7
 
     def runtimes(self) -> Sequence[Runtime]:
         return (SHARED, STATIC, THREADED, *BACKENDS, *PEERS)
@@ -44,7 +45,8 @@ class Echo(Job):
         return can_serve(program)
 
     def start(self, program: Program) -> AbstractContextManager[Slice]:
-        return slices_of(*client(program, self.connections, max(5_000, self.connections)))
+        requests = min(max(5_000, 2 * self.connections), 500 * self.connections)
+        return slices_of(*client(program, self.connections, requests))
 
 
 @dataclass(frozen=True)
