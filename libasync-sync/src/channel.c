@@ -223,10 +223,11 @@ static ASYNC__NOINLINE async_poll_t send_in_general(async_channel_send_t *self,
 }
 
 /* The quick polls are those that need no clone of a waker, on an open channel: the first, and the
- * one after a wake. Each is compiled twice. In the `usual` copy, the item is known to be of a
- * pointer's size, and the budget to be neither spent nor unlimited. With no operating system
- * there are none. */
+ * one after a wake. With no operating system there are none. Where speed comes before size, each
+ * has a second, `usual` copy, for an item of a pointer's size and a budget that is neither spent
+ * nor unlimited. */
 static inline bool is_usual(size_t size, const async_context_t *cx) {
+    if (!ASYNC__INLINE_FORM) return false;
     return ASYNC__LIKELY(size == sizeof(void *)) && ASYNC__LIKELY((int32_t)cx->budget > 0);
 }
 

@@ -41,10 +41,12 @@ static async_poll_t sleep_drop(async_sleep_t *self, async_context_t *cx) {
 ASYNC__EXPORTED_LEAF(async_sleep_t, sleep_poll, sleep_drop);
 
 static void reset(async_sleep_t *sleep, time_kind_t kind, int64_t time_ns) {
-    if (is_started(sleep))
+    if (is_started(sleep)) {
         async__timers_move(sleep->timers_, &sleep->timer_, kind, time_ns);
-    else
-        *sleep = kind == TIME_DURATION ? async_sleep(time_ns) : async_sleep_until(time_ns);
+    } else {
+        *sleep = async_sleep(time_ns);
+        sleep->future.step = kind;
+    }
 }
 
 void async_sleep_reset(async_sleep_t *sleep, int64_t duration_ns) {

@@ -62,7 +62,8 @@ async_sleep_t async_sleep(int64_t duration_ns) {
 
 ASYNC__CONSTRUCTOR(ASYNC__SLEEP_HOME)
 async_sleep_t async_sleep_until(int64_t deadline_ns) {
-    async_sleep_t sleep = async_sleep(deadline_ns);
+    async_sleep_t sleep =
+        ASYNC_NEW(async_sleep_t, .timer_ = ASYNC__TIMER_INIT(deadline_ns), .timers_ = NULL);
     sleep.future.step = ASYNC__SLEEP_UNTIL;
     return sleep;
 }
