@@ -44,7 +44,7 @@ static void reset(async_sleep_t *sleep, time_kind_t kind, int64_t time_ns) {
     if (is_started(sleep)) {
         async__timers_move(sleep->timers_, &sleep->timer_, kind, time_ns);
     } else {
-        *sleep = async_sleep(time_ns);
+        *sleep = ASYNC_NEW(async_sleep_t, .timer_ = ASYNC__TIMER_INIT(time_ns));
         sleep->future.step = kind;
     }
 }
