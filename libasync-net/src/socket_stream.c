@@ -68,9 +68,45 @@ static ASYNC__INLINE async_poll_t succeed(async__socket_t *socket, async__side_t
     return ASYNC_READY;
 }
 
+/* Whether nothing but the back end's `perform` stands between `future` and its result: the process
+ * is alone, and the socket is bound, is not direct and has both sides watched. */
+static ASYNC__INLINE bool is_clear_to_perform(const async__socket_t *socket,
+                                              const async__side_t *side,
+                                              const async_future_t *future,
+                                              const async_context_t *cx) {
+    return async__single_threaded() &&
+           async__load(&socket->generation, RELAXED) == (async__generation | SOCKET_INDIRECT) &&
+           socket->phase == SOCKET_BOUND && socket->reactor == cx->reactor &&
+           socket->state.wanted == (ASYNC__EVENT_READ | ASYNC__EVENT_WRITE) &&
+           (side->owner == future || !side->owner) && !side->waker.target && cx->budget > 0 &&
+           async__waker_is_plain(&cx->waker);
+}
+
+/* async__socket_poll() of a read or a write, with the cases that a completion back end mostly has
+ * in line. */
+static ASYNC__INLINE async_poll_t transfer(async__socket_t *socket, async_future_t *future,
+                                           async__request_t request, async_context_t *cx) {
+    bool reads = request.operation == ASYNC__OP_READ;
+    async__side_t *side = &socket->sides[reads ? ASYNC__SIDE_READ : ASYNC__SIDE_WRITE];
+    if (!is_clear_to_perform(socket, side, future, cx))
+        return async__socket_poll(socket, future, &request, cx);
+    side->owner = future;
+    while (side->ready) {
+        side->ready = false;
+        int error = socket->reactor->backend_->perform(socket, &request);
+        if (error == ASYNC_EAGAIN) continue;
+        async__context_charge(cx);
+        if (error) return async__socket_end(socket, side, future, error);
+        if (reads && request.read->out == 0) socket->ended = true;
+        return succeed(socket, side, future, request.drained, true);
+    }
+    side->waker = cx->waker;
+    return ASYNC_PENDING;
+}
+
 ASYNC__NOINLINE static async_poll_t read_in_general(async_read_t *read, async_context_t *cx) {
     async__request_t request = {.operation = ASYNC__OP_READ, .read = read};
-    return async__socket_poll(socket_of(read->stream), &read->future, &request, cx);
+    return transfer(socket_of(read->stream), &read->future, request, cx);
 }
 
 ASYNC__NOINLINE static async_poll_t read_nothing(async_read_t *read, async_context_t *cx,
@@ -126,7 +162,7 @@ static async_poll_t drop_read(async_read_t *read, async_context_t *cx) {
 
 ASYNC__NOINLINE static async_poll_t write_in_general(async_write_t *write, async_context_t *cx) {
     async__request_t request = {.operation = ASYNC__OP_WRITE, .write = write};
-    return async__socket_poll(socket_of(write->stream), &write->future, &request, cx);
+    return transfer(socket_of(write->stream), &write->future, request, cx);
 }
 
 /* With the side owned. */

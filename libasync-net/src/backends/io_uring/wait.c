@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The waiting thread's half: submitting the listed jobs, and reaping completions. */
+#include "../../socket.h"
 #include "inbox.h"
 #include <limits.h>
 
@@ -147,7 +148,10 @@ static void complete(async_reactor_t *reactor, const struct io_uring_cqe *comple
                                        : complete_job(ring, socket, side, completion);
     if (socket->state.detaching) events |= ASYNC__EVENT_RELEASE;
     async__unlock(&reactor->backend_lock_);
-    if (events) async__socket_signal(socket, events);
+    if (events == ASYNC__EVENT_READ)
+        socket_signal_read(socket);
+    else if (events)
+        async__socket_signal(socket, events);
 }
 
 harvest_t async__uring_reap(async_reactor_t *reactor) {
