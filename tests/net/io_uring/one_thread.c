@@ -176,6 +176,21 @@ TEST(auto_reads_ahead_only_later_and_never_on_an_adopted_connection) {
     disperse(2);
 }
 
+/* With one buffer, the trial of a multishot receive fails as it does on an older kernel. */
+TEST(without_multishot_auto_takes_epoll_and_a_named_ring_receives_singly) {
+    reopen_or_skip((async_reactor_options_t){.io_uring_buffers = 1, .one_thread = true});
+    assert_string_equal(async_reactor_backend(&runtime.reactor), "epoll");
+    use_ring(0, 1);
+    gather(1);
+    for (int i = 0; i < 3; i++) read_from(&crowd[0], "each", 4);
+    put(&crowd[0].far, "left", 4);
+    assert_true(is_readable(fd_of(&crowd[0].near), 10000));
+    turn();
+    assert_int_equal(queued(&crowd[0].near, FIONREAD), 4);
+    expect_text(&crowd[0].near, "left");
+    disperse(1);
+}
+
 static struct {
     int wait_error, read_error, close_error;
     async_notify_t done;
@@ -317,6 +332,7 @@ int main(void) {
         NET_TEST(a_reset_comes_after_the_bytes_that_came_with_it),
         NET_TEST(a_crowd_is_answered_in_batches),
         NET_TEST(auto_reads_ahead_only_later_and_never_on_an_adopted_connection),
+        NET_TEST(without_multishot_auto_takes_epoll_and_a_named_ring_receives_singly),
         NET_TEST(workers_are_refused),
         NET_TEST(runtime_main_takes_it_unless_it_has_workers_or_is_refused),
         NET_TEST(runtime_main_survives_a_filter_that_kills_for_io_uring),
