@@ -16,6 +16,9 @@ enum { DIGIT_BITS = 6, SLOTS = 1 << DIGIT_BITS };
 /* A bucket of up to this many timers is searched, which saves waking early to sort it. */
 enum { SEARCH_LIMIT = 8 };
 
+/* Beyond so many lists, the misses no longer overlap; beyond so many steps, the cache is full. */
+enum { WARMED_LISTS = 8, WARMED_STEPS = 16384 };
+
 static void ring_init(async__link_t *head) { head->next = head->prev = head; }
 
 /* Appends the chain from `first` to `last`. */
@@ -97,10 +100,37 @@ void async__queue_remove(async__queue_t *queue, async__timer_t *timer) {
     queue->occupied[bucket / SLOTS] &= ~bit(bucket % SLOTS);
 }
 
+/* A walk of one list waits for memory at each step. This walks several from both ends at once, so
+ * that their misses overlap, and whoever then fires the timers finds them in the cache. */
+static void warm(async__link_t *heads, uint64_t slots) {
+    async__link_t *fronts[WARMED_LISTS], *backs[WARMED_LISTS];
+    size_t count = 0;
+    for (; slots && count < WARMED_LISTS; slots &= slots - 1, count++) {
+        fronts[count] = heads[lowest_slot(slots)].next;
+        backs[count] = heads[lowest_slot(slots)].prev;
+    }
+    for (size_t steps = 0; count > 0 && steps < WARMED_STEPS; steps += count) {
+        for (size_t i = 0; i < count; i++) {
+            async__link_t *front = fronts[i], *back = backs[i];
+            __builtin_prefetch((void *)timer_of(front)->waker.tag, 1);
+            __builtin_prefetch((void *)timer_of(back)->waker.tag, 1);
+            if (front == back || front->next == back) {
+                count--;
+                fronts[i] = fronts[count];
+                backs[i] = backs[count];
+                continue;
+            }
+            __builtin_prefetch(fronts[i] = front->next);
+            __builtin_prefetch(backs[i] = back->prev);
+        }
+    }
+}
+
 /* Makes the buckets among `slots` due, whole. */
 static void expire(async__queue_t *queue, size_t level, uint64_t slots) {
     slots &= queue->occupied[level];
     queue->occupied[level] &= ~slots;
+    if (slots) warm(&queue->buckets[level * SLOTS], slots);
     for (; slots; slots &= slots - 1) {
         async__link_t *head = &queue->buckets[level * SLOTS + lowest_slot(slots)];
         ring_append(&queue->due, head->next, head->prev);
