@@ -13,7 +13,7 @@
 
 #include <libasync/internal/backend.h>
 
-/* runtime.h states these. */
+/* reactor.h states these. */
 enum { PACE_QUIET_WAITS = 255, PACE_GAP_NS = 20000, PACE_MOST_LEFT_OUT = 63 };
 
 static inline bool pace_is_quiet(const async_reactor_t *reactor) {

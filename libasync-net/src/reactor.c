@@ -121,6 +121,7 @@ int async_reactor_init(async_reactor_t *reactor, const async_reactor_options_t *
     for (size_t i = 0; error && backends[i]; i++)
         if (any || strcmp(options->backend, backends[i]->name) == 0)
             error = async__reactor_open(reactor, backends[i], options);
+    reactor->paced_ = options->pace_idle_sockets;
     return error;
 }
 

@@ -21,7 +21,6 @@ static void start_local(async_runtime_t *runtime, async_order_t order) {
 }
 
 static int start_pool(async_runtime_t *runtime, const async_runtime_options_t *options) {
-    runtime->reactor.paced_ = true;
     int error = async_pool_init(&runtime->pool_, options->workers, options->worker_count,
                                 &runtime->reactor.park);
     if (!error) return 0;
@@ -35,11 +34,8 @@ int async_runtime_init(async_runtime_t *runtime, const async_runtime_options_t *
     if (!options) options = &defaults;
     runtime->executor.ops = &absent_ops;
     runtime->pooled_ = options->worker_count > 0;
-    if (runtime->pooled_ && options->reactor.one_thread) {
-        runtime->reactor = (async_reactor_t){0};
-        return ASYNC_EINVAL;
-    }
-    if ((unsigned)options->order > ASYNC_ORDER_WAKE) {
+    if ((runtime->pooled_ && options->reactor.one_thread) ||
+        (unsigned)options->order > ASYNC_ORDER_WAKE) {
         runtime->reactor = (async_reactor_t){0};
         return ASYNC_EINVAL;
     }
@@ -74,29 +70,18 @@ static void settle_after_fork(async_runtime_t *runtime) {
         async_runtime_abandon(runtime);
 }
 
-/* Runs the local executor until `future` has finished or, with NULL, until no task is left. Only
- * here is its reactor paced: a caller who asks for one step or one wait gets a real look. */
-static int run_local(async_runtime_t *runtime, async_future_t *future) {
-    bool was_paced = runtime->reactor.paced_;
-    runtime->reactor.paced_ = true;
-    int error =
-        future ? async_local_block_on(&runtime->local_, future) : async_local_run(&runtime->local_);
-    runtime->reactor.paced_ = was_paced;
-    return error;
-}
-
 int async_runtime_run(async_runtime_t *runtime) {
     settle_after_fork(runtime);
     if (runtime->executor.ops == &absent_ops) return ASYNC_ESHUTDOWN;
     return runtime->pooled_ ? async_pool_wait_idle(&runtime->pool_, ASYNC_FOREVER)
-                            : run_local(runtime, NULL);
+                            : async_local_run(&runtime->local_);
 }
 
 int async_runtime_block_on(async_runtime_t *runtime, async_future_t *future) {
     settle_after_fork(runtime);
     if (runtime->executor.ops == &absent_ops) return ASYNC_ESHUTDOWN;
     return runtime->pooled_ ? async_pool_block_on(&runtime->pool_, future)
-                            : run_local(runtime, future);
+                            : async_local_block_on(&runtime->local_, future);
 }
 
 async_fd_t async_runtime_descriptor(const async_runtime_t *runtime) {
@@ -109,6 +94,7 @@ int async_runtime_step(async_runtime_t *runtime, int64_t *timeout_ns) {
     settle_after_fork(runtime);
     if (!runtime->reactor.backend_) return ASYNC_ESHUTDOWN;
     if (runtime->pooled_) return ASYNC_ENOTSUP;
+    runtime->reactor.empty_waits_ = 0; /* so that no wait is left out: see pace.h */
     int error = async_local_turn(&runtime->local_, 0);
     /* A completion back end submits what the round queued only when it next waits. */
     if (!error) error = async_park_wait(&runtime->reactor.park, 0);

@@ -22,6 +22,7 @@ _Static_assert(sizeof(frame_t) <= (size_t)28 * 1024, "runtime.h states the size 
 
 static int open_all(frame_t *frame, async_runtime_options_t options) {
     if (options.order == ASYNC_ORDER_DEFAULT) options.order = ASYNC_ORDER_WAKE;
+    options.reactor.pace_idle_sockets = true;
     if (options.worker_count == 0) options.reactor.one_thread = true;
     int error = async__platform_open_standard_descriptors();
     if (!error && !options.blocking_pool) {

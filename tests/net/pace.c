@@ -2,6 +2,7 @@
 /* How often a runtime whose tasks stay runnable asks the system about idle sockets. */
 #include "../../libasync-net/src/pace.h"
 #include "fixture.h"
+#include <stdlib.h>
 
 /* The rule, on a clock of the test's. */
 
@@ -67,8 +68,16 @@ static int waits_in(int rounds) {
     return waits;
 }
 
-/* Leaves `read` waiting on `server`, for long enough to count as idle. */
-static void fall_quiet(async_read_t *read) {
+/* Opens the runtime anew, and leaves `read` waiting on `server` for long enough to count as idle.
+ */
+static void fall_quiet(async_read_t *read, bool paced) {
+    async_runtime_options_t options = {
+        .reactor = {.backend = async_reactor_backend(&runtime.reactor),
+                    .one_thread = !!getenv("ASYNC_TEST_ONE_THREAD"),
+                    .pace_idle_sockets = paced}};
+    assert_int_equal(async_runtime_close(&runtime, 0), 0);
+    assert_int_equal(async_runtime_init(&runtime, &options), 0);
+
     static async__backend_t counting;
     static char byte;
     real_backend = runtime.reactor.backend_;
@@ -83,7 +92,7 @@ static void fall_quiet(async_read_t *read) {
 
 TEST(an_idle_socket_is_still_looked_at_and_an_event_restores_every_look) {
     async_read_t read;
-    fall_quiet(&read);
+    fall_quiet(&read, true);
     assert_true(waits_in(10 * 64 * ROUNDS_PER_LOOK) >= 10);
 
     int wakes = spy.wakes;
@@ -99,7 +108,7 @@ TEST(an_idle_socket_is_still_looked_at_and_an_event_restores_every_look) {
 TEST(an_idle_socket_costs_a_wait_only_now_and_then) {
     not_on("io_uring", "its waits submit requests, and with none they make no system call");
     async_read_t read;
-    fall_quiet(&read);
+    fall_quiet(&read, true);
     int64_t start_ns = async_host_now();
     int made = waits_in(2000 * ROUNDS_PER_LOOK);
     int64_t elapsed_ns = async_host_now() - start_ns;
@@ -110,21 +119,26 @@ TEST(an_idle_socket_costs_a_wait_only_now_and_then) {
 TEST(no_wait_is_left_out_where_it_would_submit_a_send) {
     only_on("io_uring", "the others send at once");
     async_read_t read;
-    fall_quiet(&read);
+    fall_quiet(&read, true);
     assert_true(waits_in(1000 * ROUNDS_PER_LOOK) >= 1000);
     assert_int_equal(finish_dropping(&read.future), ASYNC_ECANCELED);
 }
 
-TEST(a_wait_that_is_asked_for_is_never_left_out) {
+TEST(without_the_option_every_look_asks_the_system) {
     async_read_t read;
-    fall_quiet(&read);
+    fall_quiet(&read, false);
+    assert_true(waits_in(1000 * ROUNDS_PER_LOOK) >= 1000);
+    assert_int_equal(finish_dropping(&read.future), ASYNC_ECANCELED);
+}
+
+TEST(a_step_leaves_out_no_wait) {
+    async_read_t read;
+    fall_quiet(&read, true);
     for (int i = 0; i < 100; i++) {
         int64_t timeout_ns;
         waits = 0;
-        assert_int_equal(async_park_wait(&net_timers->park, 0), 0);
-        assert_int_equal(waits, 1);
         assert_int_equal(async_runtime_step(&runtime, &timeout_ns), 0);
-        assert_true(waits > 1);
+        assert_true(waits >= 2);
     }
     assert_int_equal(finish_dropping(&read.future), ASYNC_ECANCELED);
 }
@@ -179,7 +193,8 @@ int main(void) {
         NET_TEST(an_idle_socket_is_still_looked_at_and_an_event_restores_every_look),
         NET_TEST(an_idle_socket_costs_a_wait_only_now_and_then),
         NET_TEST(no_wait_is_left_out_where_it_would_submit_a_send),
-        NET_TEST(a_wait_that_is_asked_for_is_never_left_out),
+        NET_TEST(without_the_option_every_look_asks_the_system),
+        NET_TEST(a_step_leaves_out_no_wait),
         NET_TEST(a_pool_that_is_never_idle_hears_a_socket_that_was),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

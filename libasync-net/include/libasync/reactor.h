@@ -35,14 +35,21 @@ typedef struct async_reactor_options_t {
      * holds some only while it has unread bytes there, and does without when none is free.
      */
     uint16_t io_uring_buffers;
-    /**
-     * Nonzero promises that only the thread which opens it will run it, and that no other loop
-     * needs its descriptor. Any thread may still wake its tasks and use its sockets. `io_uring` is
-     * then faster, and `auto` prefers it where the kernel suits. Running it on another thread may
-     * fail with ASYNC_EINVAL, and a runtime with workers does so at its initialisation.
-     */
-    uintptr_t one_thread;
     ASYNC__SPARE(3)
+    /**
+     * Promises that only the thread which opens it will run it, and that no other loop needs its
+     * descriptor. Any thread may still wake its tasks and use its sockets. `io_uring` is then
+     * faster, and `auto` prefers it where the kernel suits. Running it on another thread may fail
+     * with ASYNC_EINVAL, and a runtime with workers does so at its initialisation.
+     */
+    bool one_thread;
+    /**
+     * Spares busy tasks the system calls that idle sockets would cost. Once 255 waits in a row have
+     * found no event, and until one does, a wait of 0 asks the system only if 20 microseconds or 64
+     * such waits have passed since the last that did. async_runtime_step() always asks.
+     */
+    bool pace_idle_sockets;
+    bool spare_flags_[sizeof(void *) - 2];
 } async_reactor_options_t;
 
 /** An I/O driver. It stays put from its initialisation until it is closed. */

@@ -16,11 +16,6 @@
  *     static async_pool_worker_t workers[4];
  *     async_runtime_options_t options = {.workers = workers, .worker_count = 4};
  *
- * While tasks stay runnable, its executor keeps looking at the timers and the I/O. Once 255 looks
- * in a row have found the sockets idle, and until one has an event, a look asks the system only if
- * 20 microseconds or 64 looks have passed since the last that did. async_runtime_step() always
- * asks.
- *
  * Any thread may spawn on `&runtime.executor` and wake its tasks, which ends its wait at once. The
  * calls below are for one thread at a time, and return ASYNC_EDEADLK from inside one of its tasks.
  */
@@ -64,9 +59,10 @@ typedef struct async_runtime_options_t {
  * of up to 16 threads, started on demand, and a resolver for 8 look-ups at once. All this is in its
  * stack frame, which takes about 21 KiB and on no system more than 32.
  *
- * With no workers it sets the reactor's option `one_thread`, so `auto` may take `io_uring`. Name
- * `epoll` in a program that forbids system calls to itself once it has started, or that gives
- * another process a TCP connection on which more than 8 reads have waited.
+ * It sets the reactor's option `pace_idle_sockets`. With no workers it sets `one_thread` too, so
+ * `auto` may take `io_uring`. Name `epoll` in a program that forbids system calls to itself once it
+ * has started, or that gives another process a TCP connection on which more than 8 reads have
+ * waited.
  *
  * If something cannot be opened it returns that error, and `future` is dropped without a poll: its
  * `ASYNC_FINALLY` runs on the calling thread, with timers but no reactor.
