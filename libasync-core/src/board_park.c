@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "interrupts.h"
-#include <libasync/internal/port.h>
+#include <libasync/internal/board_park.h>
 
 static async_board_park_t *board_park_of(async_park_t *park) {
     return ASYNC_CONTAINER_OF(park, async_board_park_t, park);
@@ -22,11 +22,13 @@ static int board_park(async_park_t *park, int64_t timeout_ns) {
     return 0;
 }
 
-static void board_unpark(async_park_t *park) {
+#if !ASYNC_HOSTED
+void async__board_unpark(async_park_t *park) {
     async__store(&board_park_of(park)->unparked_, 1, RELAXED);
 }
+#endif
 
-const async_park_ops_t async__board_park_ops = {board_now, board_park, board_unpark};
+const async_park_ops_t async__board_park_ops = {board_now, board_park, async__board_unpark};
 
 void async_board_park_init(async_board_park_t *park, const async_board_t *board) {
     /* Member by member, this is half the code of a compound literal. */

@@ -32,14 +32,14 @@ static ASYNC__INLINE_ON_BOARDS bool enter(async_local_t *local, run_scope_t *sco
     if (local->running_) return false;
     local->running_ = true;
     scope->cx = (async_context_t){.timers = local->park_->timers, .reactor = local->park_->reactor};
-    scope->outer = swap_current(&local->executor);
+    if (ASYNC_HOSTED) scope->outer = swap_current(&local->executor);
     prepare_to_run(local);
     return true;
 }
 
 static int leave(async_local_t *local, const run_scope_t *scope, int result) {
     ASYNC__ASSERT(local->running_);
-    swap_current(scope->outer);
+    if (ASYNC_HOSTED) swap_current(scope->outer);
     local->running_ = false;
     return result;
 }
@@ -137,6 +137,6 @@ int async_local_close(async_local_t *local, int64_t timeout_ns) {
         error = step(local, &scope.cx, left_ns);
         if (!error && left_ns <= 0 && has_tasks(local)) error = ASYNC_EBUSY;
     }
-    if (!error) await_unparks(local);
+    if (!error) error = await_unparks(local, deadline_ns);
     return leave(local, &scope, error);
 }

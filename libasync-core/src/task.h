@@ -59,12 +59,12 @@ static inline bool status_is_spawned(uint32_t status) {
 }
 
 static inline bool status_is_live(uint32_t status) {
-    return (status & ~(uint32_t)(TASK_FLAGS & ~TASK_FINISHED)) == TASK_SPAWNED;
+    return !((status ^ TASK_SPAWNED) & ~(uint32_t)(TASK_FLAGS & ~TASK_FINISHED));
 }
 
 /* Whether the task has finished, and is on its group's list for async_group_next(). */
 static inline bool status_is_uncollected(uint32_t status) {
-    return (status & ~(uint32_t)TASK_ABORTED) == (TASK_SPAWNED | TASK_FINISHED | TASK_GROUPED);
+    return (status ^ TASK_SPAWNED) - (TASK_FINISHED | TASK_GROUPED) <= TASK_ABORTED;
 }
 
 /* The error of a task that has ended, unless it is only the echo of an abort. */

@@ -2,6 +2,7 @@
 /* The timer queue and its park. "The lock" is that of a shared queue: see hosted/sharing.h. */
 #include "timers.h"
 #include "queue.h"
+#include <libasync/internal/board_park.h>
 #include <libasync/internal/wake.h>
 
 static void enqueue(async_timers_t *timers, async__timer_t *timer, int64_t deadline_ns);
@@ -233,6 +234,11 @@ static void timers_unpark(async_park_t *park) {
     async_park_t *inner = timers_of(park)->inner_;
     if (inner) async_park_unpark(inner);
 }
+
+#if ASYNC__BOARD
+_Static_assert(offsetof(async_timers_t, inner_) == offsetof(async__timers_head_t, inner),
+               "a wake reaches the inner park without a call");
+#endif
 
 const async_park_ops_t async__timers_ops = {timers_now, timers_park, timers_unpark};
 

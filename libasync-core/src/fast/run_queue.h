@@ -11,14 +11,14 @@
  * A task may be in the inbox and in the ready queue at once. Only the running thread sets QUEUED,
  * so it sees that when it drains the inbox, and queues the task once. It clears QUEUED before the
  * poll, so a wake during the poll queues the task again. Its unlocked read of the inbox is only a
- * hint: before it sleeps it looks again under the lock, as local_unpark.h explains.
+ * hint: before it sleeps it looks again under the lock, as unpark.h explains.
  */
 #ifndef LIBASYNC_FAST_RUN_QUEUE_H
 #define LIBASYNC_FAST_RUN_QUEUE_H
 
-#include "../local_unpark.h"
 #include "../task.h"
 #include "sort.h"
+#include "unpark.h"
 
 enum { QUEUED = 1, ORDER_STEP = 2 };
 

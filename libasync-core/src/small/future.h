@@ -11,8 +11,11 @@ async_poll_t async__future_advance(async_future_t *future, async_context_t *cx, 
         if (!done) future->error = ASYNC_ECANCELED;
         return ASYNC_READY;
     }
-    if ((drop ? ops->drop : ops->poll)(future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
-    return async__future_end(future, drop ? ASYNC_ECANCELED : 0);
+    async_poll_t (*advance)(async_future_t *, async_context_t *) = ops->poll;
+    if (drop) advance = ops->drop;
+    async_poll_t poll = advance(future, cx);
+    if (poll != ASYNC_PENDING) async__future_end(future, drop ? ASYNC_ECANCELED : 0);
+    return poll;
 }
 
 async_poll_t async__frame_resume(async_future_t *future, async_context_t *cx) {

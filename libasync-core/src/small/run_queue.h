@@ -10,8 +10,8 @@
 #ifndef LIBASYNC_SMALL_RUN_QUEUE_H
 #define LIBASYNC_SMALL_RUN_QUEUE_H
 
-#include "../local_unpark.h"
 #include "../task.h"
+#include "unpark.h"
 
 enum { QUEUED = 1, ORDER_STEP = 2 };
 
@@ -34,11 +34,11 @@ static async_waker_t local_mark(uintptr_t tag) {
 static int local_admit(async_executor_t *executor, async_task_t *task, async_waker_t *after) {
     async_local_t *local = local_of(executor);
     if (local->closed_) return ASYNC_ESHUTDOWN;
+    task->state = local->last_order_ += ORDER_STEP;
     async__link_t *older = local->live_.next;
+    local->live_.next = &task->live_;
     task->live_ = (async__link_t){.next = older, .prev = &local->live_};
     if (older) older->prev = &task->live_;
-    local->live_.next = &task->live_;
-    task->state = local->last_order_ += ORDER_STEP;
     *after = local_mark((uintptr_t)task);
     return 0;
 }
@@ -79,11 +79,10 @@ static void run_round(async_local_t *local, async_context_t *cx) {
     for (next = sort(next); next;) {
         async_task_t *task = next;
         next = task->next;
-        saved = async_critical_enter();
+        /* No waker writes to a task that is queued, so this needs no lock. */
         ASYNC__ASSERT(task->state & QUEUED);
-        task->state -= QUEUED;
-        async_critical_exit(saved);
-        async_task_run(task, cx);
+        async__store(&task->state, task->state - QUEUED, SEQ_CST);
+        task_run_any(task, cx);
     }
 }
 

@@ -34,12 +34,13 @@ static ASYNC__INLINE_ON_BOARDS void task_begin_full_end(async_task_t *task) {
 
 static ASYNC__INLINE_ON_BOARDS bool task_run_any(async_task_t *task, async_context_t *cx) {
     async_future_t *future = task->future;
-    bool running = !async_future_is_done(future);
-    if (running) {
+    bool running = false;
+    if (!async_future_is_done(future)) {
         task_lend_context(task, task->executor, task->executor->ops, cx);
         /* A zeroed future is polled even so, for the panic. */
-        bool drop = (task_status(task) & TASK_ABORTED) && future->ops;
+        bool drop = future->ops ? task_status(task) & TASK_ABORTED : false;
         if (async__future_advance(future, cx, drop) == ASYNC_PENDING) return false;
+        running = true;
     }
     async__lock(&task->lock_);
     if (task->end_) return task->end_(task, running);

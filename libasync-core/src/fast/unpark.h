@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Unparking a local executor that sleeps, for both of its run queues.
+/* Unparking a local executor that sleeps. A part of run_queue.h.
  *
  * No wake is lost. The executor sets `sleeping_` in the locked section in which it finds no task
  * queued, and a waker tests it in the locked section in which it queues one. Whichever comes second
@@ -9,8 +9,8 @@
  * The unpark is made after the unlock, and by then the task may have run and the executor may be
  * closing. So `unparking_` counts the unparks that are owed, and closing waits until it is 0.
  */
-#ifndef LIBASYNC_LOCAL_UNPARK_H
-#define LIBASYNC_LOCAL_UNPARK_H
+#ifndef LIBASYNC_FAST_UNPARK_H
+#define LIBASYNC_FAST_UNPARK_H
 
 #include <libasync/internal/assert.h>
 #include <libasync/internal/port.h>
@@ -41,12 +41,14 @@ static async_waker_t claim_unpark(async_local_t *local) {
     return async_waker(&unpark_target, (uintptr_t)local);
 }
 
-static void await_unparks(async_local_t *local) {
+/* The system lets the other thread run, so this is too short to need the deadline. */
+static int await_unparks(async_local_t *local, int64_t deadline_ns) {
+    (void)deadline_ns;
     for (unsigned attempt = 0;; attempt++) {
         async__lock(&local->lock_);
         bool delivered = local->unparking_ == 0;
         async__unlock(&local->lock_);
-        if (delivered) return;
+        if (delivered) return 0;
         async__backoff(attempt);
     }
 }
