@@ -6,6 +6,7 @@
 #define LIBASYNC_SYNC_H
 
 #include <libasync/broadcast.h>
+#include <libasync/byte_ring.h>
 #include <libasync/cancel.h>
 #include <libasync/channel.h>
 #include <libasync/core.h>
