@@ -15,6 +15,8 @@ folders = [root / row[1] / "include/libasync" for row in rows if row and row[0] 
 headers = "".join(path.read_text("utf-8") for folder in folders for path in folder.glob("*.h"))
 futures = set(re.findall(r"(?ms)^    ASYNC_(?:FUTURE|CORO).*?^\} (\w+);", headers))
 futures = {name for name in futures if not name.startswith("async__")}
+# Only boards have this one. core/tasks/interrupt_executor.c drops it at each point.
+futures.discard("async_interrupt_executor_close_t")
 if len(futures) < 40:
     sys.exit(f"only {len(futures)} futures were found in the headers")
 

@@ -10,6 +10,7 @@
 #include <libasync/dump.h>
 #include <libasync/generator.h>
 #include <libasync/group.h>
+#include <libasync/interrupt_executor.h>
 #include <libasync/join.h>
 #include <libasync/local.h>
 #include <libasync/outbox.h>

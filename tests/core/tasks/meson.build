@@ -14,3 +14,6 @@ suite_programs += [
   'tasks/task',
 ]
 suite_hosted_programs += ['tasks/spawn_races', 'tasks/stress_tasks', 'tasks/stress_wakes']
+if on_board or board_on_host
+  suite_programs += 'tasks/interrupt_executor'
+endif
