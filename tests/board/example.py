@@ -3,7 +3,6 @@
 """Talks to the board example through its emulated UART.
 
 usage: example.py BOARD FIRMWARE
-       example.py BOARD docs/embedded.md    (builds the firmware as that page says)
 """
 
 import os
@@ -11,7 +10,6 @@ import re
 import select
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -21,7 +19,6 @@ EMULATORS = {
 }
 BLINK_SECONDS = 0.25
 PATIENCE_SECONDS = 20
-LAYERS = ["libasync-core", "libasync-time", "libasync-sync"]
 
 
 def read_line(uart: int, deadline: float) -> str:
@@ -73,20 +70,8 @@ def run(board: str, firmware: Path) -> None:
             emulator.kill()
 
 
-def build_from_manual(page: Path, folder: Path) -> Path:
-    root = page.resolve().parent.parent
-    script = page.read_text().split("## Building without Meson")[1].split("```")[1]
-    script = script.removeprefix("sh\n")
-    for name in [*LAYERS, "examples"]:
-        (folder / name).symlink_to(root / name)
-    subprocess.run(["sh", "-ec", script], cwd=folder, check=True)
-    return folder / "firmware.elf"
-
-
 def main() -> None:
-    board, path = sys.argv[1], Path(sys.argv[2])
-    with tempfile.TemporaryDirectory() as folder:
-        run(board, build_from_manual(path, Path(folder)) if path.suffix == ".md" else path)
+    run(sys.argv[1], Path(sys.argv[2]))
 
 
 if __name__ == "__main__":

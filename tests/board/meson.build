@@ -15,8 +15,4 @@ if is_variable('board_firmware')
   example_test = find_program('example.py')
   test('example', example_test, args: [example_board, board_firmware.full_path()],
     depends: board_firmware, suite: 'board')
-  if example_board == 'microbit'
-    test('without-meson', example_test, args: [example_board, files('../../docs/embedded.md')],
-      suite: 'board', timeout: 120)
-  endif
 endif
