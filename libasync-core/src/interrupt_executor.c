@@ -13,6 +13,7 @@
 #if ASYNC__BOARD
 
 enum { OPEN, CLOSE_ASKED, DROPPING, CLOSED };
+enum { ROUNDS_BETWEEN_TIMERS = 16 };
 
 static async_interrupt_executor_t *owner_of(async_executor_t *executor) {
     return ASYNC_CONTAINER_OF(executor, async_interrupt_executor_t, executor);
@@ -46,18 +47,19 @@ const async_executor_ops_t async__interrupt_ops = {
     .wake = {.mark = interrupt_mark}, .admit = interrupt_admit, .retire = interrupt_retire};
 
 void async_interrupt_executor_init(async_interrupt_executor_t *executor, void (*pend)(void),
-                                   async_shared_timers_t *timers) {
-    *executor = (async_interrupt_executor_t)ASYNC_INTERRUPT_EXECUTOR_INIT(pend, timers);
+                                   struct async_tick_park_t *ticks) {
+    *executor = (async_interrupt_executor_t)ASYNC_INTERRUPT_EXECUTOR_INIT(pend, ticks);
 }
 
 /* Tasks that stay awake may keep the alarm's handler out, so the timers are looked at for it. */
 static void run_round(async_interrupt_executor_t *self) {
     static const async_park_t no_drivers = {NULL, NULL, NULL};
-    async_park_t *timers = (async_park_t *)(void *)self->timers_;
-    self->local_.park_ = timers ? timers : (async_park_t *)(uintptr_t)&no_drivers;
+    async_park_t *park = (async_park_t *)(void *)self->ticks_;
+    self->local_.park_ = park ? park : (async_park_t *)(uintptr_t)&no_drivers;
     (void)async_local_round(&self->local_);
-    if (timers && async__load(&self->local_.woken_, RELAXED))
-        (void)async_park_wait(timers, ASYNC__FIRE_ONLY);
+    if (park && async__load(&self->local_.woken_, RELAXED) &&
+        ++self->busy_rounds_ % ROUNDS_BETWEEN_TIMERS == 0)
+        (void)async_park_wait(park, ASYNC__FIRE_ONLY);
 }
 
 /* In the critical section. */

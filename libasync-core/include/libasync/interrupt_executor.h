@@ -3,7 +3,7 @@
  * The interrupt executor: tasks that run in a software interrupt, above the main executor.
  *
  *     static void pend(void) { SCB->ICSR = SCB_ICSR_PENDSVSET_Msk; }
- *     async_interrupt_executor_t urgent = ASYNC_INTERRUPT_EXECUTOR_INIT(pend, &timers);
+ *     async_interrupt_executor_t urgent = ASYNC_INTERRUPT_EXECUTOR_INIT(pend, &ticks);
  *     void PendSV_Handler(void) { async_interrupt_executor_run(&urgent); }
  *
  *     async_spawn(&urgent.executor, &task, &motor.future);
@@ -31,8 +31,7 @@
 #if ASYNC__BOARD
 ASYNC__BEGIN_DECLS
 
-/** A timer queue for several executors, from `<libasync/shared_timers.h>`. */
-typedef struct async_shared_timers_t async_shared_timers_t;
+struct async_tick_park_t;
 
 /** An executor that an interrupt runs. It stays put from its initialisation until it is closed. */
 typedef struct async_interrupt_executor_t {
@@ -41,24 +40,27 @@ typedef struct async_interrupt_executor_t {
         async_local_t local_;
     };
     void (*pend_)(void);
-    async_shared_timers_t *timers_;
+    struct async_tick_park_t *ticks_;
     void (*run_closing_)(struct async_interrupt_executor_t *self);
     async__list_t closers_;
-    uint8_t stage_;
+    uint8_t stage_, busy_rounds_;
     bool running_;
 } async_interrupt_executor_t;
 
 /**
  * Prepares an executor. `pend` makes its interrupt pending and does nothing else: it is called from
- * anywhere, inside the critical section. It borrows `timers`; with NULL, a sleep in one of its
- * tasks fails with ASYNC_ENOTIMERS.
+ * anywhere, inside the critical section.
+ *
+ * It borrows `ticks`, and shares that park's timers and alarm with the other executors. Give the
+ * alarm's interrupt a higher priority than this one: otherwise timers wait until these tasks are
+ * idle, or for up to 16 rounds. With NULL, a sleep in one of its tasks fails with ASYNC_ENOTIMERS.
  */
 ASYNC__API void async_interrupt_executor_init(async_interrupt_executor_t *executor,
-                                              void (*pend)(void), async_shared_timers_t *timers);
+                                              void (*pend)(void), struct async_tick_park_t *ticks);
 
 /** async_interrupt_executor_init() as a C initialiser, for a static executor. */
-#define ASYNC_INTERRUPT_EXECUTOR_INIT(pend, timers) \
-    { .local_ = {.executor = {&async__interrupt_ops}}, .pend_ = (pend), .timers_ = (timers) }
+#define ASYNC_INTERRUPT_EXECUTOR_INIT(pend, ticks) \
+    { .local_ = {.executor = {&async__interrupt_ops}}, .pend_ = (pend), .ticks_ = (ticks) }
 
 /**
  * Runs one round. Call it from the interrupt's handler, after clearing the request if the processor
@@ -75,9 +77,9 @@ typedef struct async_interrupt_executor_close_t {
 
 /**
  * Refuses further spawns, aborts every task, and waits until their drops have ended, for which the
- * interrupt must stay enabled. After 0 the tasks are free, and so is the executor once its handler,
- * which may be pending, can no longer be called. Any number of tasks of other executors may await
- * it. In one of its own it fails with ASYNC_EDEADLK, and has no effect.
+ * interrupt must stay enabled. After 0 the tasks are free. So is the executor, once no other close
+ * waits and its handler, which may be pending, can no longer be called. In one of its own it fails
+ * with ASYNC_EDEADLK, and has no effect.
  *
  * Dropped, as by a timeout: once it has been polled the closing goes on, and the memory stays in
  * use until another close is Ready.
@@ -88,7 +90,7 @@ async_interrupt_executor_close(async_interrupt_executor_t *executor);
 /** @cond PRIVATE */
 ASYNC__EXPORTED extern const async_executor_ops_t async__interrupt_ops;
 
-/* A shared queue begins with its park. Given this timeout, that only fires the timers that are due,
+/* A tick park begins with its park. Given this timeout, that only fires the timers that are due,
  * and may be called from anywhere. */
 #define ASYNC__FIRE_ONLY (-1)
 /** @endcond */
