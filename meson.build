@@ -31,6 +31,7 @@ elf_link_args = elf ? cc.get_supported_link_arguments('-Wl,-Bsymbolic-functions'
 
 fs = import('fs')
 assertion_args = get_option('assertions') ? ['-DASYNC__ASSERTIONS'] : []
+text_args = get_option('panic_text') ? [] : ['-DASYNC_NO_PANIC_TEXT']
 
 # What a line of a sources.txt may ask for. A layer adds conditions of its own.
 conditions = [hosted ? 'hosted' : 'bare']
@@ -93,7 +94,7 @@ foreach name, folder : layer_folders
   lib = library('async-' + name, sources,
     include_directories: include,
     dependencies: needs + layer.get('dependencies', []),
-    c_args: ['-DASYNC__BUILDING'] + assertion_args + elf_args + layer.get('c_args', [])
+    c_args: ['-DASYNC__BUILDING'] + assertion_args + text_args + elf_args + layer.get('c_args', [])
       + (hosted ? system_args : ['-ffreestanding', '-ffunction-sections', '-fdata-sections']),
     gnu_symbol_visibility: 'hidden',
     version: meson.project_version(),
@@ -106,9 +107,9 @@ foreach name, folder : layer_folders
   )
   install_subdir(folder / 'include' / 'libasync', install_dir: get_option('includedir'))
   pkgconfig.generate(lib, name: package, filebase: package, description: layer['description'],
-    requires: requires)
+    requires: requires, extra_cflags: text_args)
 
-  dep = declare_dependency(link_with: lib, include_directories: include,
+  dep = declare_dependency(link_with: lib, include_directories: include, compile_args: text_args,
     dependencies: needs, version: meson.project_version())
   meson.override_dependency(package, dep)
   layers += name
@@ -135,7 +136,8 @@ if get_option('model_check').enabled()
 endif
 # cmocka needs an operating system, so other targets have the runner in tests/support. Where it is
 # not installed, -Dtests=enabled builds subprojects/cmocka.wrap, and `auto` downloads nothing.
-tests_option = get_option('tests').disable_auto_if(not top_level)
+tests_option = get_option('tests').disable_auto_if(not top_level).require(get_option('panic_text'),
+  error_message: 'the tests read the texts of panics, so they need -Dpanic_text=true')
 if hosted
   cmocka = dependency('cmocka', required: tests_option)
 endif

@@ -14,10 +14,10 @@ void async__future_init(void *slot, size_t size, const async_future_ops_t *ops) 
 }
 
 ASYNC__NORETURN static ASYNC__INLINE_ON_BOARDS void misused(const async_future_t *future) {
-    const char *file = future->ops ? future->ops->file : NULL;
+    const char *file = PANIC_FILE_OF(future);
     async_panic(file ? file : PANIC_FILE, file ? 0 : __LINE__,
-                TERSE("polled a finished or empty future: make a new one",
-                      "finished or empty: make a new one"));
+                PANIC_TEXT("polled a finished or empty future: make a new one",
+                           "finished or empty: make a new one"));
 }
 
 void async__future_misused(const async_future_t *future) { misused(future); }

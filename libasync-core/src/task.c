@@ -16,12 +16,13 @@ __attribute__((always_inline)) static inline int spawn(async_executor_t *executo
         !ASYNC__BOARD && ASYNC__LIKELY(status == TASK_JOINED); /* spares the tests below */
     if (!joined && (status_is_live(status) || status_is_uncollected(status)))
         async_panic(PANIC_FILE, __LINE__,
-                    TERSE(status_is_live(status) ? "spawned a live task: join it first"
-                                                 : "a group holds this task: use async_group_next",
-                          "live task: join or async_group_next"));
+                    PANIC_TEXT(status_is_live(status)
+                                   ? "spawned a live task: join it first"
+                                   : "a group holds this task: use async_group_next",
+                               "live task: join or async_group_next"));
     if (group && !group->task_ops_) {
         /* As an array it has its own section, which async_spawn() does not link. */
-        static const char message[] = "zeroed group: assign it async_group()";
+        static const char message[] = ASYNC__TEXT("zeroed group: assign it async_group()");
         async_panic(PANIC_FILE, __LINE__, message);
     }
 

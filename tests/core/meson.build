@@ -1,5 +1,5 @@
 suite_programs += ['adapters', 'any', 'coro', 'coro_drop', 'coro_forms', 'durations', 'future', 'join', 'join_large',
-  'reader', 'select', 'stream', 'wait', 'wait_freed', 'waker']
+  'no_panic_text', 'reader', 'select', 'stream', 'wait', 'wait_freed', 'waker']
 
 # A coroutine in a translation unit of its own, for `coro_forms`.
 suite_deps += declare_dependency(

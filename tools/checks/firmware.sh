@@ -40,6 +40,10 @@ quietly make -j2 BUILD=flat LIBASYNC_FLAT_DIR=libasync-flat
 run flat/firmware
 make --question BUILD=flat LIBASYNC_FLAT_DIR=libasync-flat || die "a second make has work to do"
 
-quietly cmake -G Ninja -S "$top/tests/packaging/fetch" -B host -DARCHIVE="$outside/libasync.tar"
+quietly cmake -G Ninja -S "$top/tests/packaging/fetch" -B host -DARCHIVE="$outside/libasync.tar" \
+    -DASYNC_NO_PANIC_TEXT=ON
 quietly cmake --build host
 for layer in core time sync; do timeout 30 "host/$layer"; done
+status=0
+report=$(ulimit -c 0 && timeout 30 host/mixed) || status=$?
+[[ $status == 134 && $report == '? line ?' ]] || die "a panic without text said '$report', and ended with $status"

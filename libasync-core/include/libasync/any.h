@@ -39,9 +39,11 @@ typedef struct async_any_t {
 
 /**
  * The future in an async_any_t, as its `type`: `ASYNC_AS(self->op, async_read_t).out`. It panics if
- * the slot holds another type, or nothing.
+ * the slot holds another type, or nothing. Types are told apart by name, so with
+ * `ASYNC_NO_PANIC_TEXT` only an empty slot is caught.
  */
-#define ASYNC_AS(slot, type) (*(type *)async__any_as(&(slot), #type, __FILE__, __LINE__))
+#define ASYNC_AS(slot, type) \
+    (*(type *)async__any_as(&(slot), ASYNC__TEXT(#type), ASYNC__TEXT(__FILE__), __LINE__))
 
 /** @cond PRIVATE */
 ASYNC__API void *async__any_as(async_any_t *slot, const char *type, const char *file, int line);

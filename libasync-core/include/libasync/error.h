@@ -100,8 +100,28 @@ ASYNC__API async_panic_hook_t *async_panic_set_hook(async_panic_hook_t *hook);
 /** Calls the panic hook, then stops the program. Callable from anywhere. */
 ASYNC__API ASYNC__NORETURN void async_panic(const char *file, int line, const char *message);
 
-/** Panics with the caller's file and line. */
+/** @cond PRIVATE */
+/* A text that only helps to find a bug. It is never NULL, so its readers need not know the setting.
+ */
+#ifdef ASYNC_NO_PANIC_TEXT
+#define ASYNC__TEXT(text) "?"
+#else
+#define ASYNC__TEXT(text) text
+#endif
+/** @endcond */
+
+/**
+ * Panics with the caller's file and line.
+ *
+ * In a file that is compiled with `ASYNC_NO_PANIC_TEXT` defined, the line is kept, and `"?"` stands
+ * for the file, the message and the names of the futures that it defines. No layout changes, so the
+ * libraries and each file of a program may differ in this.
+ */
+#ifdef ASYNC_NO_PANIC_TEXT
+#define ASYNC_PANIC(message) ((void)(message), async_panic("?", __LINE__, "?"))
+#else
 #define ASYNC_PANIC(message) async_panic(__FILE__, __LINE__, message)
+#endif
 
 /** Told that a detached task, running a future of the type `name`, failed. */
 typedef void async_unhandled_hook_t(const char *name, int error);

@@ -95,8 +95,10 @@ enum {
     static async_poll_t async__drop_##type(async_future_t *future, async_context_t *cx) { \
         return on_drop((type *)(void *)future, cx);                                       \
     }                                                                                     \
-    linkage const async_future_ops_t async__ops_##type = {                                \
-        .poll = async__poll_##type, .drop = async__drop_##type, .name = #type, __VA_ARGS__}
+    linkage const async_future_ops_t async__ops_##type = {.poll = async__poll_##type,     \
+                                                          .drop = async__drop_##type,     \
+                                                          .name = ASYNC__TEXT(#type),     \
+                                                          __VA_ARGS__}
 
 struct async_futures_t;
 

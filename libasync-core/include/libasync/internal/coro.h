@@ -102,8 +102,8 @@ ASYNC__API async_poll_t async__frame_drop(async_future_t *future, async_context_
         return async__body_##type(self, cx).poll;                                                 \
     }                                                                                             \
     linkage const async_future_ops_t async__ops_##type = {                                        \
-        .poll = async__poll_##type, .drop = async__frame_drop, .name = #type, .file = __FILE__,   \
-        ASYNC__INSIDE(type, async__awaiting)};                                                    \
+        .poll = async__poll_##type, .drop = async__frame_drop, .name = ASYNC__TEXT(#type),        \
+        .file = ASYNC__TEXT(__FILE__), ASYNC__INSIDE(type, async__awaiting)};                     \
     ASYNC__CHECKS_ON                                                                              \
     static inline async__use_ASYNC_RETURN_instead_of_return async__body_##type(                   \
         type *self, async_context_t *cx)
