@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#include "interrupts.h"
 #include <libasync/internal/board_park.h>
+#include <libasync/internal/interrupts.h>
 
 static async_board_park_t *board_park_of(async_park_t *park) {
     return ASYNC_CONTAINER_OF(park, async_board_park_t, park);

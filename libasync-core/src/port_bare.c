@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The default critical section where there is no operating system. */
-#include "interrupts.h"
+#include <libasync/internal/interrupts.h>
 #include <libasync/park.h>
 
 __attribute__((weak)) uint32_t async_critical_enter(void) { return interrupts_mask(); }

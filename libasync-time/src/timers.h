@@ -3,6 +3,9 @@
  *
  * A timer is waiting while it is queued, or while its deadline is ASYNC_FOREVER, which is never
  * queued. One that is deferred is waiting too: see hosted/batching.h.
+ *
+ * A tick park's queue is "driven": a handler fires it, and its `park.ops` are an
+ * async__driven_ops_t, whose calls stand in for those here.
  */
 #ifndef LIBASYNC_SRC_TIMERS_H
 #define LIBASYNC_SRC_TIMERS_H
@@ -22,7 +25,7 @@ void async__timers_move(async_timers_t *timers, async__timer_t *timer, time_kind
                         int64_t time_ns);
 
 /* Makes a started timer idle, unless it is still waiting and there is a `waker` to replace its own
- * with a clone of. Returns whether it was still waiting. */
+ * with a clone of. With a `waker`, returns whether it was still waiting. */
 bool async__timers_renew(async_timers_t *timers, async__timer_t *timer, const async_waker_t *waker);
 
 bool async__timers_is_waiting(async_timers_t *timers, const async__timer_t *timer);

@@ -10,6 +10,7 @@
 #include <libasync/idle_limit.h>
 #include <libasync/interval.h>
 #include <libasync/sleep.h>
+#include <libasync/tick_park.h>
 #include <libasync/ticks.h>
 #include <libasync/timeout.h>
 #include <libasync/timers.h>

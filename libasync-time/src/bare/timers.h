@@ -1,27 +1,72 @@
 /* SPDX-License-Identifier: MIT */
-/* Without an operating system, a timer queue is never shared and never batches. A part of timers.c.
- */
+/* Starting, moving and stopping timers without an operating system, and sleeping until one. A part
+ * of timers.c. */
 #ifndef LIBASYNC_TIME_BARE_TIMERS_H
 #define LIBASYNC_TIME_BARE_TIMERS_H
 
-#define is_shared(timers) true /* which leaves out the paths that would spare a lock */
-#define lock(timers) ((void)0)
-#define unlock(timers) ((void)0)
-#define unlock_armed(timers, deadline_ns) ((void)0)
-#define note_asleep(timers, now_ns, timeout_ns) ((void)0)
-#define note_awake(timers) ((void)0)
+#include <libasync/internal/board_park.h>
+#include <libasync/internal/interrupts.h>
+#include <libasync/tick_park.h>
 
-#define note_armed(timers) ((void)0)
-#define note_empty(timers) ((void)0)
+static ASYNC__INLINE_ON_BOARDS const async__driven_ops_t *driver_of(const async_timers_t *timers) {
+    return (const async__driven_ops_t *)timers->park.ops;
+}
 
-#define is_deferred(timer) false
-#define withdraw_deferred(timers, timer) ((void)0)
-#define can_defer(timers, kind, time_ns) false
-#define defer_idle(timers, timer, duration_ns) ((void)0)
-#define defer_move(timers, timer, duration_ns) ((void)0)
-#define start_deferred(timers, now_ns) ((void)0)
-#define has_deferred(timers) false
-#define coalescing_ns(timers, timeout_ns) 0
-#define note_fired(timers, fired) ((void)0)
+/* Member by member, since a copy of the whole calls memcpy. */
+static void store_clone(async_waker_t *stored, const async_waker_t *waker) {
+    *stored = async_waker_clone(async_waker(waker->target, waker->tag));
+}
+
+bool async__timers_start(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
+                         const async_waker_t *waker) {
+    if (is_driven(timers)) return driver_of(timers)->start(timers, timer, kind, waker);
+    timer->deadline_ns = resolve(timers, kind, timer->deadline_ns);
+    if (timer->deadline_ns == 0) return false;
+    store_clone(&timer->waker, waker);
+    enqueue(timers, timer, timer->deadline_ns);
+    return true;
+}
+
+void async__timers_move(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
+                        int64_t time_ns) {
+    if (is_driven(timers)) {
+        driver_of(timers)->move(timers, timer, kind, time_ns);
+        return;
+    }
+    dequeue(timers, timer);
+    enqueue(timers, timer, resolve(timers, kind, time_ns));
+}
+
+bool async__timers_renew(async_timers_t *timers, async__timer_t *timer,
+                         const async_waker_t *waker) {
+    if (is_driven(timers)) return driver_of(timers)->renew(timers, timer, waker);
+    async_waker_t old = async_waker(timer->waker.target, timer->waker.tag);
+    bool stays = waker && is_waiting(timers, timer);
+    if (stays) {
+        store_clone(&timer->waker, waker);
+    } else {
+        timer->waker.target = NULL;
+        dequeue(timers, timer);
+    }
+    async_waker_drop(old);
+    return stays;
+}
+
+/* A handler that ran between the reading of the clock and the sleep would lengthen the sleep by its
+ * own time. A board park sleeps masked, so for that one the mask starts before the reading. */
+static ASYNC__INLINE_ON_BOARDS int sleep_and_fire(async_timers_t *timers, int64_t timeout_ns) {
+    async_park_t *inner = timers->inner_;
+    bool masks = inner->ops->unpark == async__board_unpark;
+    uint32_t saved = masks ? interrupts_mask() : 0;
+    if (timeout_ns > 0 && timers->queue_.root) {
+        int64_t now_ns = async_timers_now(timers);
+        int64_t left_ns = timers->queue_.root->deadline_ns - now_ns;
+        if (left_ns < timeout_ns) timeout_ns = left_ns;
+    }
+    int error = async_park_wait(inner, timeout_ns < 0 ? 0 : timeout_ns);
+    if (masks) interrupts_restore(saved);
+    if (timers->queue_.root) fire(timers, read_clock(timers));
+    return error;
+}
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Masking this core's interrupts. Under an operating system or in WebAssembly there are none. */
-#ifndef LIBASYNC_INTERRUPTS_H
-#define LIBASYNC_INTERRUPTS_H
+#ifndef LIBASYNC_INTERNAL_INTERRUPTS_H
+#define LIBASYNC_INTERNAL_INTERRUPTS_H
 
 #include <libasync/base.h>
 
