@@ -5,7 +5,7 @@ endif
 suite_programs += ['dial', 'limits', 'network', 'planted', 'reports']
 
 # The files of SWEEP()s, each sweep_NAME.c: see sweep.h. The real ones run on every back end.
-simulated_sweeps = ['core', 'feeds', 'hangup', 'idle_limit', 'net', 'outbox', 'sync', 'serve']
+simulated_sweeps = ['bytes', 'core', 'feeds', 'hangup', 'idle_limit', 'net', 'outbox', 'sync', 'serve']
 real_sweeps = ['backlog', 'hangup', 'idle_limit', 'net', 'outbox', 'system', 'serve']
 real_sweeps += 'signal_set'
 real_sweeps += 'os' in layers ? ['process'] : []

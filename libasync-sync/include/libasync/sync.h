@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /** @file
- * All of libasync-sync: channels, broadcasts, promises, locks, notifications and cancel tokens.
+ * All of libasync-sync: channels, byte rings, promises, locks, notifications and cancel tokens.
  */
 #ifndef LIBASYNC_SYNC_H
 #define LIBASYNC_SYNC_H
@@ -17,5 +17,6 @@
 #include <libasync/promise.h>
 #include <libasync/rwlock.h>
 #include <libasync/semaphore.h>
+#include <libasync/until.h>
 
 #endif

@@ -1,5 +1,6 @@
 suite_programs += [
   'channels/broadcast',
+  'channels/byte_ring',
   'channels/channel',
   'channels/channel_waiters',
   'channels/feed_model',

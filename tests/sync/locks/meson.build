@@ -8,5 +8,5 @@ suite_programs += [
 ]
 suite_hosted_programs += ['locks/stress_mutex', 'locks/stress_tokens']
 if 'time' in layers
-  suite_programs += ['locks/scale', 'locks/timed']
+  suite_programs += ['locks/scale', 'locks/timed', 'locks/until']
 endif
