@@ -2,3 +2,6 @@ suite_programs = ['combined', 'idle_limit', 'interval', 'long_polls', 'parallel'
   'timeout', 'timers']
 suite_programs += 'generator'
 suite_hosted_programs = ['million', 'queue_wheel']
+if not hosted
+  suite_programs += 'tick_park'
+endif

@@ -205,7 +205,9 @@ TEST(a_duration_evaluates_its_count_once_and_saturates) {
 
 TEST(a_queue_can_park_after_its_only_deferred_sleep_was_dropped) {
     async_context_t *cx = start();
+#if ASYNC_HOSTED
     async_timers_batch_clock_reads(&timers);
+#endif
     async_sleep_t sleep = async_sleep(100);
     assert_pending(sleep, cx);
     assert_dropped(sleep, cx, ASYNC_ECANCELED);
