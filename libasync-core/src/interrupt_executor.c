@@ -7,6 +7,7 @@
  *
  * Only a run retires tasks, so only a run can walk the live ones. A close asks it to.
  */
+#include <libasync/internal/board_park.h>
 #include <libasync/internal/wake.h>
 #include <libasync/interrupt_executor.h>
 

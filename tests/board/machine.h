@@ -25,6 +25,9 @@ void machine_mark(volatile uint8_t *marks);
 /* Waits for an interrupt to be pending, whatever the timeout. */
 void machine_sleep(int64_t timeout_ns);
 
+/* On RISC-V, the handler of the software interrupt. */
+extern void (*machine_on_software_interrupt)(void);
+
 bool machine_is_masked(void);
 void machine_set_masked(bool masked);
 

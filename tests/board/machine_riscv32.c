@@ -7,14 +7,19 @@
 #define ALARM_LOW REGISTER(0x02004000)
 #define TIME_LOW REGISTER(0x0200BFF8)
 
-enum { TICK_NS = 100, MSTATUS_MIE = 1 << 3, MIE_TIMER = 1 << 7 };
+enum { TICK_NS = 100, CAUSE_SOFTWARE = 3, MSTATUS_MIE = 1 << 3, MIE_TIMER = 1 << 7 };
 
 static void (*volatile on_interrupt)(void);
+void (*machine_on_software_interrupt)(void);
 
 __attribute__((interrupt("machine"), aligned(4))) static void trap(void) {
     int32_t cause;
     __asm__ volatile("csrr %0, mcause" : "=r"(cause));
     if (cause >= 0) abort(); /* a fault */
+    if ((cause & INT32_MAX) == CAUSE_SOFTWARE) {
+        machine_on_software_interrupt();
+        return;
+    }
     machine_stop_timer();
     on_interrupt();
 }

@@ -11,6 +11,14 @@ foreach program : ['hook', 'late_timers', 'storm', 'sweep']
   )
 endforeach
 
+test('priorities',
+  executable('board-priorities', 'priorities.c', 'machine_@0@.c'.format(host_machine.cpu_family()),
+    'levels_@0@.c'.format(host_machine.cpu_family()),
+    dependencies: [test_support_dep, libasync_dep]),
+  suite: 'board',
+  timeout: 120,
+)
+
 if is_variable('board_firmware')
   example_test = find_program('example.py')
   test('example', example_test, args: [example_board, board_firmware.full_path()],

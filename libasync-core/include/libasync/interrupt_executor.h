@@ -89,10 +89,6 @@ async_interrupt_executor_close(async_interrupt_executor_t *executor);
 
 /** @cond PRIVATE */
 ASYNC__EXPORTED extern const async_executor_ops_t async__interrupt_ops;
-
-/* A tick park begins with its park. Given this timeout, that only fires the timers that are due,
- * and may be called from anywhere. */
-#define ASYNC__FIRE_ONLY (-1)
 /** @endcond */
 
 ASYNC__END_DECLS

@@ -10,6 +10,10 @@
 
 ASYNC__BEGIN_DECLS
 
+/* Given this timeout, a tick park only fires the timers that are due, and any handler may call it.
+ */
+#define ASYNC__FIRE_ONLY (-1)
+
 #if ASYNC_HOSTED
 static inline void async__board_unpark(async_park_t *park) {
     async__store(&ASYNC_CONTAINER_OF(park, async_board_park_t, park)->unparked_, 1, RELAXED);
