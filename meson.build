@@ -32,6 +32,7 @@ elf_link_args = elf ? cc.get_supported_link_arguments('-Wl,-Bsymbolic-functions'
 fs = import('fs')
 assertion_args = get_option('assertions') ? ['-DASYNC__ASSERTIONS'] : []
 text_args = get_option('panic_text') ? [] : ['-DASYNC_NO_PANIC_TEXT']
+port_args = get_option('custom_port') ? ['-DASYNC_CUSTOM_PORT'] : []
 
 # What a line of a sources.txt may ask for. A layer adds conditions of its own.
 conditions = [hosted ? 'hosted' : 'bare']
@@ -94,7 +95,8 @@ foreach name, folder : layer_folders
   lib = library('async-' + name, sources,
     include_directories: include,
     dependencies: needs + layer.get('dependencies', []),
-    c_args: ['-DASYNC__BUILDING'] + assertion_args + text_args + elf_args + layer.get('c_args', [])
+    c_args: ['-DASYNC__BUILDING'] + assertion_args + text_args + port_args + elf_args
+      + layer.get('c_args', [])
       + (hosted ? system_args : ['-ffreestanding', '-ffunction-sections', '-fdata-sections']),
     gnu_symbol_visibility: 'hidden',
     version: meson.project_version(),

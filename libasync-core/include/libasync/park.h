@@ -85,12 +85,23 @@ ASYNC__EXPORTED extern const async_park_ops_t async__board_park_ops;
 /**
  * Enters the critical section that guards the library's state, and returns what
  * async_critical_exit() restores. Calls nest. The default masks interrupts; a program for an RTOS
- * or for two cores defines both functions itself.
+ * or for two cores defines both functions itself. So must any program whose libraries were compiled
+ * with `ASYNC_CUSTOM_PORT`, which then hold no code for a particular processor.
  */
 ASYNC__API uint32_t async_critical_enter(void);
 
 /** Leaves the critical section, given the value that the matching entry returned. */
 ASYNC__API void async_critical_exit(uint32_t saved);
+
+/**
+ * Only with `ASYNC_CUSTOM_PORT`, for a program that sleeps in the board park or the tick park to
+ * define; without it they panic. It masks interrupts in such a way that a pending one still ends
+ * the processor's sleep, and returns what async_interrupts_restore() restores.
+ */
+uint32_t async_interrupts_mask(void);
+
+/** Undoes async_interrupts_mask(), given the value that it returned. */
+void async_interrupts_restore(uint32_t saved);
 #endif
 
 ASYNC__END_DECLS

@@ -3,9 +3,17 @@
 #ifndef LIBASYNC_INTERNAL_INTERRUPTS_H
 #define LIBASYNC_INTERNAL_INTERRUPTS_H
 
-#include <libasync/base.h>
+#include <libasync/park.h>
 
-#if ASYNC_HOSTED || defined(ASYNC__BOARD_ON_HOST) || defined(__wasm__)
+#if defined(ASYNC_CUSTOM_PORT) && ASYNC_HOSTED
+#error "ASYNC_CUSTOM_PORT is for a target with no operating system"
+
+#elif defined(ASYNC_CUSTOM_PORT)
+
+static inline uint32_t interrupts_mask(void) { return async_interrupts_mask(); }
+static inline void interrupts_restore(uint32_t saved) { async_interrupts_restore(saved); }
+
+#elif ASYNC_HOSTED || defined(ASYNC__BOARD_ON_HOST) || defined(__wasm__)
 
 static inline uint32_t interrupts_mask(void) { return 0; }
 static inline void interrupts_restore(uint32_t saved) { (void)saved; }
@@ -37,7 +45,7 @@ static inline void interrupts_restore(uint32_t saved) {
 }
 
 #else
-#error "no port for this processor: add its interrupt masking here"
+#error "no port for this processor: define ASYNC_CUSTOM_PORT, and supply the critical section"
 #endif
 
 #endif
