@@ -2,6 +2,7 @@ example_board = {'cortex-m0': 'microbit', 'rv32imac': 'riscv_virt', 'rv32imc': '
   host_machine.cpu(), '')
 
 if example_board != '' and 'time' in layers and 'sync' in layers
-  board_firmware = executable('firmware', 'main.c', example_board + '.c',
+  board_firmware = executable('firmware', example_board + '.c', 'bus.c', 'chip.c', 'commands.c',
+    'console.c', 'main.c', 'pulse.c', 'sensor.c', 'shell.c', 'thermostat.c',
     dependencies: libasync_dep)
 endif

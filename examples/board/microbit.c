@@ -28,47 +28,65 @@
 #define GPIO_SET REGISTER(0x50000508)
 #define GPIO_CLEAR REGISTER(0x5000050C)
 #define GPIO_MAKE_OUTPUT REGISTER(0x50000518)
-#define NVIC_ENABLE REGISTER(0xE000E100)
 
-enum { UART_IRQ = 2, UART_ON = 4, UART_ON_RX_READY = 1 << 2, BAUD_115200 = 0x01D7E000 };
+#define NVIC_ENABLE REGISTER(0xE000E100)
+#define NVIC_PEND REGISTER(0xE000E200)
+#define SYSTEM_CONTROL REGISTER(0xE000ED04)
+#define SYSTEM_PRIORITIES REGISTER(0xE000ED20)
+
+enum { UART_IRQ = 2, UART_ON = 4, BAUD_115200 = 0x01D7E000 };
+enum { UART_ON_RX_READY = 1 << 2, UART_ON_TX_READY = 1 << 7 };
 enum { TIMER_IRQ = 8, TIMER_32_BITS = 3, TIMER_ON_ALARM = 1 << 16 };
 enum { TIMER_HZ = 1000000, TIMER_HALVINGS_OF_16_MHZ = 4 };
-enum { PIN_LED_COLUMN = 4, PIN_LED_ROW = 13, PIN_TX = 24, PIN_RX = 25 };
+enum { PENDSV = 14, PENDSV_SET = 1 << 28, PENDSV_LOWEST = 0xFF << 16 };
+enum { PIN_PULSE = 3, PIN_LED_COLUMN = 4, PIN_LED_ROW = 13, PIN_TX = 24, PIN_RX = 25 };
 
 static uint32_t read_timer(void) {
     TIMER_CAPTURE = 1;
     return TIMER_CAPTURED;
 }
 
-static int64_t now(void) {
-    static async_ticks_t ticks;
-    return async_ticks_to_ns(async_ticks_widen(&ticks, read_timer, 32), TIMER_HZ);
+static void set_alarm(uint32_t count) { TIMER_ALARM = count; }
+
+static void wait_for_interrupt(void) { __asm__ volatile("wfi" ::: "memory"); }
+
+const async_tick_source_t board_timer = {.read = read_timer,
+                                         .set_alarm = set_alarm,
+                                         .sleep = wait_for_interrupt,
+                                         .hz = TIMER_HZ,
+                                         .bits = 32};
+
+static void timer_interrupt(void) {
+    TIMER_ALARM_RANG = 0;
+    async_tick_park_on_alarm(&ticks);
 }
 
-/* Even ASYNC_FOREVER wakes twice in each wrap of 71 minutes, so that the clock sees them all. */
-static void sleep_for(int64_t timeout_ns) {
-    uint32_t wait = async_ticks_from_ns(timeout_ns, TIMER_HZ, UINT32_MAX / 2);
-    uint32_t start = read_timer();
-    TIMER_ALARM = start + wait;
-    /* The alarm rings on a match only, and the timer may be past it already. */
-    if (read_timer() - start < wait) __asm__ volatile("wfi" ::: "memory");
-    (void)now();
-}
-
-const async_board_t board = {.now = now, .sleep = sleep_for};
-
-static void timer_interrupt(void) { TIMER_ALARM_RANG = 0; }
-
+/* Only this handler touches the UART, so sending cannot race with the start of more. */
 static void uart_interrupt(void) {
+    static bool sending;
     while (UART_RX_READY) {
         UART_RX_READY = 0;
-        board_on_receive((char)UART_RX);
+        (void)async_byte_ring_put(&uart_input, (uint8_t)UART_RX);
     }
+    if (sending && !UART_TX_READY) return;
+    UART_TX_READY = 0;
+    uint8_t byte;
+    sending = async_byte_ring_take(&uart_output, &byte) == 0;
+    if (sending) UART_TX = byte;
 }
+
+void board_start_sending(async_byte_ring_t *ring) {
+    (void)ring;
+    NVIC_PEND = 1 << UART_IRQ;
+}
+
+static void urgent_interrupt(void) { async_interrupt_executor_run(&urgent); }
+
+void board_pend_urgent(void) { SYSTEM_CONTROL = PENDSV_SET; }
 
 void board_start(void) {
     GPIO_SET = 1 << PIN_TX;
-    GPIO_MAKE_OUTPUT = 1 << PIN_LED_COLUMN | 1 << PIN_LED_ROW | 1 << PIN_TX;
+    GPIO_MAKE_OUTPUT = 1 << PIN_PULSE | 1 << PIN_LED_COLUMN | 1 << PIN_LED_ROW | 1 << PIN_TX;
 
     TIMER_WIDTH = TIMER_32_BITS;
     TIMER_PRESCALER = TIMER_HALVINGS_OF_16_MHZ;
@@ -79,25 +97,24 @@ void board_start(void) {
     UART_RX_PIN = PIN_RX;
     UART_BAUD_RATE = BAUD_115200;
     UART_ENABLE = UART_ON;
-    UART_INTERRUPTS = UART_ON_RX_READY;
+    UART_INTERRUPTS = UART_ON_RX_READY | UART_ON_TX_READY;
     UART_START_TX = 1;
     UART_START_RX = 1;
 
+    SYSTEM_PRIORITIES = PENDSV_LOWEST;
     NVIC_ENABLE = 1 << UART_IRQ | 1 << TIMER_IRQ;
 }
 
-void board_set_led(bool lit) {
-    if (lit)
-        GPIO_SET = 1 << PIN_LED_ROW;
+static void set_pin(unsigned pin, bool high) {
+    if (high)
+        GPIO_SET = 1U << pin;
     else
-        GPIO_CLEAR = 1 << PIN_LED_ROW;
+        GPIO_CLEAR = 1U << pin;
 }
 
-void board_write(char byte) {
-    UART_TX_READY = 0;
-    UART_TX = (uint8_t)byte;
-    while (!UART_TX_READY) continue;
-}
+void board_set_led(bool lit) { set_pin(PIN_LED_ROW, lit); }
+
+void board_set_pulse_pin(bool high) { set_pin(PIN_PULSE, high); }
 
 static void halt(void) {
     for (;;) continue;
@@ -113,7 +130,7 @@ __attribute__((section(".data.init.enter"), used)) const struct {
     void (*devices[32])(void);
 } __interrupt_vector = {
     .stack = __stack,
-    .system = {_start, halt, halt},
+    .system = {_start, halt, halt, [PENDSV - 1] = urgent_interrupt},
     .devices = {[UART_IRQ] = uart_interrupt, [TIMER_IRQ] = timer_interrupt},
 };
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -22,5 +22,5 @@ test('priorities',
 if is_variable('board_firmware')
   example_test = find_program('example.py')
   test('example', example_test, args: [example_board, board_firmware.full_path()],
-    depends: board_firmware, suite: 'board')
+    depends: board_firmware, suite: 'board', timeout: 120)
 endif
