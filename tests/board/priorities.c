@@ -83,6 +83,7 @@ static void begin(void) {
     async_interrupt_executor_init(&urgent[HIGH], pend_high, &ticks);
     start_ns = async_park_now(&ticks.park);
     task_count = 0;
+    on_first_tick = NULL;
     elapsed = failed_line = 0;
     asleep = false;
 }
@@ -117,7 +118,6 @@ static void sweep(void (*prepare)(void), void (*start)(void), int last_tick) {
         finish(last_tick);
         in_sleep += asleep;
     }
-    on_first_tick = NULL;
     assert_true(first_ticks_at[LOW] > OVERLAP && first_ticks_at[MAIN] > OVERLAP);
 }
 
@@ -359,11 +359,15 @@ static void spawn_closer(int level) {
 static void prepare_close(void) {
     child = intruder = ASYNC_NEW(victim_t);
     intruder_error = ASYNC_ESHUTDOWN;
-    on_first_tick = intrude;
     spawn_closer(HIGH);
 }
 
-/* The group's task ends only if its child, which the close may refuse, does. */
+static void prepare_intrusion(void) {
+    prepare_close();
+    on_first_tick = intrude;
+}
+
+/* The group, as a task of the main executor, ends only when its child has. */
 static void start_close(void) {
     static async_group_t group;
     group = async_group(0);
@@ -374,6 +378,7 @@ static void start_close(void) {
 }
 
 TEST(a_close_from_above_or_below_ends_every_task) { sweep(prepare_close, start_close, 1); }
+TEST(a_handler_spawns_and_aborts_during_a_close) { sweep(prepare_intrusion, start_close, 1); }
 
 /* Lets a tick pass with no interrupt, and yields until the ticker beside it has finished. */
 typedef struct {
@@ -410,6 +415,7 @@ int main(void) {
         cmocka_unit_test(timers_armed_and_cancelled_under_preemption_stay_right),
         cmocka_unit_test(a_mutex_is_shared_by_all_three),
         cmocka_unit_test(a_close_from_above_or_below_ends_every_task),
+        cmocka_unit_test(a_handler_spawns_and_aborts_during_a_close),
         cmocka_unit_test(a_task_that_yields_holds_back_lower_levels_and_not_its_own_timers),
     };
     async_tick_park_init(&ticks, &source);

@@ -47,6 +47,8 @@ def problem_with(block: Block, cflags: list[str], libs: list[str]) -> str | None
         is_program = MAIN.search(block.code)
         # An excerpt may define a function for the reader to call.
         options = libs if is_program else ["-c", "-Wno-unused-function"]
+        if block.page.name == "embedded.md" and not is_program:
+            options.append("-DASYNC__BOARD_ON_HOST")  # some calls exist only on boards
         compiler = [*CC, "-std=c11", *WARNINGS, *cflags]
         if failure := failure_of(*compiler, source, "-o", output, *options):
             return f"{block} does not compile: {failure}"
