@@ -5,10 +5,32 @@
  * So the waiters are moved to a list on the waker's stack, and two sides race to take each out: the
  * flush, and the waiter's owner. Whoever moves `place_` from the list's address to CLAIMED wins.
  * The list outlives an owner's claim because the flush does not return until it is empty.
+ *
+ * On a board each side does so within one critical section, so neither ever backs off.
  */
+#include <libasync/internal/kernel_park.h>
 #include <libasync/internal/wake.h>
 
+#if !ASYNC_HOSTED
+static void call_yield(void *data, uintptr_t tag) {
+    (void)data;
+    ((void (*)(void))tag)();
+}
+
+const async_wake_target_t async__yield_target = {.wake = call_yield};
+#endif
+
 void async__wakes_overflow(async__wakes_t *wakes, async_waiter_t *waiter) {
+#if ASYNC__BOARD
+    /* A yield is put off instead of the waiter, whom it would leave with a preempted thread. */
+    if (wakes->after.target == &async__yield_target) {
+        wakes->overflowed = true;
+        wakes->yield = (void (*)(void))wakes->after.tag;
+        async__store(&waiter->place_, ASYNC__WAITER_WOKEN, RELAXED);
+        wakes->after = async__waker_mark(&waiter->waker_);
+        return;
+    }
+#endif
     async__lock(&wakes->lock);
     ASYNC__ASSERT(async__waiter_is_queued(waiter));
     wakes->overflowed = true;
@@ -29,10 +51,13 @@ void async__wakes_flush_overflow(async__wakes_t *wakes) {
             async__store(&waiter->place_, ASYNC__WAITER_WOKEN, RELEASE);
         }
         async__unlock(&wakes->lock);
-        if (!waiter) return;
+        if (!waiter) break;
         if (!won) async__backoff(attempt++);
         async__wake_after(after);
     }
+#if ASYNC__BOARD
+    if (wakes->yield) wakes->yield();
+#endif
 }
 
 void async__waiter_reclaim(async_waiter_t *waiter) {

@@ -5,6 +5,7 @@
  * has rung, or for an earlier deadline. So a timeout that is cancelled and armed again for each
  * byte leaves the hardware alone, and going to sleep needs neither the clock nor the alarm.
  */
+#include "tick_park.h"
 #include "bare/tick_clock.h"
 #include "timer.h"
 #include <libasync/internal/board_park.h>
@@ -19,8 +20,9 @@ static ASYNC__INLINE_ON_BOARDS async_tick_park_t *owner_of(async_timers_t *timer
 }
 
 /* In the critical section, soon after a reading. An alarm rings on a match, so one that the counter
- * may have reached before it was set is set again, further ahead by twice the time that took. */
-static void set_alarm(async_tick_park_t *self, int64_t deadline_ns) {
+ * may have reached before it was set is set again, further ahead by twice the time that took.
+ * Returns how far ahead it is, which is all that a kernel's clock, with no alarm, needs. */
+static uint32_t set_alarm(async_tick_park_t *self, int64_t deadline_ns) {
     const async_tick_source_t *source = self->source_;
     uint32_t lead = source->lead ? source->lead : 1;
     uint32_t most = self->mask_ / 2;
@@ -29,9 +31,10 @@ static void set_alarm(async_tick_park_t *self, int64_t deadline_ns) {
     for (uint64_t wanted = ticks_until(self, deadline_ns);;) {
         uint32_t ahead = wanted > most ? most : (uint32_t)wanted;
         if (ahead < lead) ahead = lead;
+        if (!source->set_alarm) return ahead;
         source->set_alarm((from + ahead) & self->mask_);
         uint32_t passed = (source->read() - from) & self->mask_;
-        if (passed <= ahead - lead) return;
+        if (passed <= ahead - lead) return ahead;
         from += passed;
         wanted = lead + 2 * (uint64_t)passed;
     }
@@ -43,6 +46,7 @@ ASYNC__NOINLINE static void begin(async_tick_park_t *self) {
     if (source->hz == 0 || source->hz >= ASYNC__NS_PER_SECOND || source->bits < 8 ||
         source->bits > 32 || source->lead >> (source->bits < 10 ? source->bits - 2 : 8))
         ASYNC_PANIC("a tick source's hz, bits or lead is out of range");
+    if (source->sleep && !source->set_alarm) ASYNC_PANIC("a tick source needs set_alarm");
     find_multipliers(self, source->hz);
     uint32_t saved = async_critical_enter();
     if (!self->mask_) {
@@ -140,6 +144,12 @@ void async_tick_park_on_alarm(async_tick_park_t *park) {
     }
     set_alarm(park, async__queue_earliest(queue));
     async_critical_exit(saved);
+}
+
+uint32_t async__tick_park_ticks_left(async_tick_park_t *park, int64_t deadline_ns) {
+    int64_t earliest_ns = async__queue_earliest(&park->timers.queue_);
+    if (earliest_ns < deadline_ns) deadline_ns = earliest_ns;
+    return deadline_ns > read_clock(park) ? set_alarm(park, deadline_ns) : 0;
 }
 
 static int64_t tick_now(async_park_t *park) {

@@ -19,6 +19,16 @@ test('priorities',
   timeout: 120,
 )
 
+# Its kernel switches threads on PendSV.
+if host_machine.cpu_family() == 'arm'
+  test('preemption',
+    executable('board-preemption', 'preemption.c', 'kernel.c', 'machine_arm.c',
+      dependencies: [test_support_dep, libasync_dep]),
+    suite: 'board',
+    timeout: 120,
+  )
+endif
+
 if is_variable('board_firmware')
   example_test = find_program('example.py')
   test('example', example_test, args: [example_board, board_firmware.full_path()],

@@ -1,18 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* One interrupt, raised at each instruction in turn: from before a task is spawned, through its
  * locked sections, until the executor is asleep. There is no tick to cover for a lost wake. */
-#include "machine.h"
+#include "instant.h"
 #include "waits.h"
 #include <libasync/ticks.h>
 
-/* In instructions. A sweep is longer than the way to the sleep, even without optimisation. */
-enum { SWEEP = 4000, MARGIN = 200, WATCHDOG = 1000000 };
-
-/* The interrupt comes one instruction later in the caller for each step of `offset`. */
-static void interrupt_at(uint32_t offset, void (*handler)(void)) {
-    machine_interrupt_after(SWEEP - MARGIN, handler);
-    machine_delay(SWEEP - offset);
-}
+enum { WATCHDOG = 1000000 }; /* instructions */
 
 static volatile bool fired;
 static volatile uint8_t marks[MACHINE_MARKS];

@@ -17,6 +17,8 @@ from toolchain import CC, WARNINGS, failure_of, finish, flags_of, headers_in, in
 BLOCK = re.compile(r"^ *```c\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 MAIN = re.compile(r"^int main\(", re.MULTILINE)
 EXIT_SKIPPED = 77
+# A block for a kernel is compiled in a board's form, against declarations that stand in for it.
+FOR_KERNEL = ["-DASYNC__BOARD_ON_HOST", f"-I{Path(__file__).resolve().parent / 'kernel'}"]
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ def problem_with(block: Block, cflags: list[str], libs: list[str]) -> str | None
         if block.page.name == "embedded.md" and not is_program:
             options.append("-DASYNC__BOARD_ON_HOST")  # some calls exist only on boards
         compiler = [*CC, "-std=c11", *WARNINGS, *cflags]
+        if "FreeRTOS.h" in includes_of(block.code):
+            compiler += FOR_KERNEL
         if failure := failure_of(*compiler, source, "-o", output, *options):
             return f"{block} does not compile: {failure}"
         if block.is_run and (failure := failure_of(output, timeout_s=20)):

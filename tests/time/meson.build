@@ -3,5 +3,5 @@ suite_programs = ['combined', 'idle_limit', 'interval', 'long_polls', 'parallel'
 suite_programs += 'generator'
 suite_hosted_programs = ['million', 'queue_wheel']
 if not hosted
-  suite_programs += 'tick_park'
+  suite_programs += ['rtos_park', 'tick_park']
 endif

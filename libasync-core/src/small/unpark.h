@@ -5,6 +5,7 @@
  * unpark that comes before the sleep.
  *
  * Unparking one of the library's own board parks is a store, which is made in that same section.
+ * A kernel park is given its wake in that section too: see internal/kernel_park.h.
  * Any other `unpark` is called after the unlock, where its caller may be preempted for long. So no
  * wake relies on an unpark that has yet to be made: `sleeping_` stays set until all have returned.
  * `unparking_` counts them, and closing sleeps until it is 0, which lets their threads run.
@@ -14,6 +15,7 @@
 
 #include <libasync/internal/assert.h>
 #include <libasync/internal/board_park.h>
+#include <libasync/internal/kernel_park.h>
 #include <libasync/internal/port.h>
 #include <libasync/local.h>
 
@@ -38,6 +40,9 @@ static const async_wake_target_t unpark_target = {.wake = deliver_unpark};
 static ASYNC__INLINE_ON_BOARDS async_waker_t claim_unpark(async_local_t *local) {
     const async_wake_target_t *target = NULL;
     if (local->sleeping_ && !async__unpark_in_place(local->park_)) {
+        async_park_t *park = local->park_;
+        if ((const void *)park->reactor == park->ops)
+            return ((const async__kernel_park_ops_t *)park->ops)->give(park);
         local->unparking_++;
         ASYNC__ASSERT(local->unparking_ > 0);
         target = &unpark_target;

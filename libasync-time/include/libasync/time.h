@@ -9,6 +9,7 @@
 #include <libasync/core.h>
 #include <libasync/idle_limit.h>
 #include <libasync/interval.h>
+#include <libasync/rtos_park.h>
 #include <libasync/sleep.h>
 #include <libasync/tick_park.h>
 #include <libasync/ticks.h>

@@ -83,6 +83,9 @@ typedef struct async__wakes_t {
     async__list_t overflow;
     async__lock_t lock;
     bool overflowed;
+#if ASYNC__BOARD
+    void (*yield)(void); /* a kernel's, if one is owed */
+#endif
 } async__wakes_t;
 
 ASYNC__API void async__wakes_overflow(async__wakes_t *wakes, async_waiter_t *waiter);
