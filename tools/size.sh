@@ -14,7 +14,7 @@ layers=(sync time core) # in the order that the linker needs
 # RAM; and what it does.
 programs=(
     "core 1536 1536 192 two tasks on core alone"
-    "time 2960 2760 384 two sleeping tasks"
+    "time 2960 2560 384 two sleeping tasks"
     "channel 5240 5240 448 a sleep and a channel"
 )
 

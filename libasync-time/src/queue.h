@@ -5,15 +5,13 @@
 #define LIBASYNC_QUEUE_H
 
 #include <libasync/internal/assert.h>
+#include <libasync/internal/port.h>
 #include <libasync/internal/timer.h>
 
 /* The deadline may have passed. */
 void async__queue_insert(async__queue_t *queue, async__timer_t *timer);
 
 void async__queue_remove(async__queue_t *queue, async__timer_t *timer);
-
-/* Removes and returns a timer whose deadline is no later than the queue's time, or NULL. */
-async__timer_t *async__queue_pop_due(async__queue_t *queue);
 
 #if ASYNC__TIMER_WHEEL
 #include "queue_wheel.h"

@@ -55,10 +55,3 @@ void async__queue_remove(async__queue_t *queue, async__timer_t *timer) {
     attach(timer->back, subtree ? subtree : timer->sibling);
     timer->back = NULL;
 }
-
-async__timer_t *async__queue_pop_due(async__queue_t *queue) {
-    async__timer_t *timer = queue->root;
-    if (!timer || timer->deadline_ns > queue->now_ns) return NULL;
-    async__queue_remove(queue, timer);
-    return timer;
-}

@@ -14,6 +14,13 @@ static inline void async__queue_advance(async__queue_t *queue, int64_t now_ns) {
     queue->now_ns = now_ns;
 }
 
+static ASYNC__INLINE_ON_BOARDS async__timer_t *async__queue_pop_due(async__queue_t *queue) {
+    async__timer_t *timer = queue->root;
+    if (!timer || timer->deadline_ns > queue->now_ns) return NULL;
+    async__queue_remove(queue, timer);
+    return timer;
+}
+
 static inline int64_t async__queue_earliest(const async__queue_t *queue) {
     return queue->root ? queue->root->deadline_ns : ASYNC_FOREVER;
 }

@@ -20,4 +20,7 @@ int64_t async__queue_bound(const async__queue_t *queue);
 /* Whether a timer that is queued under `was_ns`, which has not passed, is in place for `is_ns`. */
 bool async__queue_same_place(const async__queue_t *queue, int64_t was_ns, int64_t is_ns);
 
+/* Removes and returns a timer whose deadline is no later than the queue's time, or NULL. */
+async__timer_t *async__queue_pop_due(async__queue_t *queue);
+
 #endif

@@ -29,7 +29,8 @@ static async_poll_t sleep_poll(async_sleep_t *self, async_context_t *cx) {
     int outcome = async__sleep_check(self, cx);
     if (outcome == ASYNC_EINPROGRESS) return ASYNC_PENDING;
     if (outcome == 0 && first && !async_context_spend(cx)) return ASYNC_PENDING;
-    return async_future_finish(&self->future, outcome);
+    self->error = outcome;
+    return ASYNC_READY;
 }
 
 static async_poll_t sleep_drop(async_sleep_t *self, async_context_t *cx) {

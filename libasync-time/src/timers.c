@@ -128,9 +128,7 @@ static async_timers_t *timers_of(async_park_t *park) {
 #endif
 
 static int timers_park(async_park_t *park, int64_t timeout_ns) {
-    async_timers_t *timers = timers_of(park);
-    if (!timers->inner_) return fire(timers, 0) > 0 || timeout_ns <= 0 ? 0 : ASYNC_ESTALLED;
-    return sleep_and_fire(timers, timeout_ns);
+    return sleep_and_fire(timers_of(park), timeout_ns);
 }
 
 static int64_t timers_now(async_park_t *park) { return async_timers_now(timers_of(park)); }

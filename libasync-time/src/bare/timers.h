@@ -20,10 +20,10 @@ static void store_clone(async_waker_t *stored, const async_waker_t *waker) {
 bool async__timers_start(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
                          const async_waker_t *waker) {
     if (is_driven(timers)) return driver_of(timers)->start(timers, timer, kind, waker);
-    timer->deadline_ns = resolve(timers, kind, timer->deadline_ns);
-    if (timer->deadline_ns == 0) return false;
+    int64_t deadline_ns = timer->deadline_ns = resolve(timers, kind, timer->deadline_ns);
+    if (deadline_ns == 0) return false;
+    enqueue(timers, timer, deadline_ns);
     store_clone(&timer->waker, waker);
-    enqueue(timers, timer, timer->deadline_ns);
     return true;
 }
 
@@ -54,7 +54,7 @@ bool async__timers_renew(async_timers_t *timers, async__timer_t *timer,
 
 /* A handler that ran between the reading of the clock and the sleep would lengthen the sleep by its
  * own time. A board park sleeps masked, so for that one the mask starts before the reading. */
-static ASYNC__INLINE_ON_BOARDS int sleep_and_fire(async_timers_t *timers, int64_t timeout_ns) {
+static ASYNC__INLINE_ON_BOARDS int sleep_until_due(async_timers_t *timers, int64_t timeout_ns) {
     async_park_t *inner = timers->inner_;
     bool masks = inner->ops->unpark == async__board_unpark;
     uint32_t saved = masks ? interrupts_mask() : 0;
@@ -65,7 +65,24 @@ static ASYNC__INLINE_ON_BOARDS int sleep_and_fire(async_timers_t *timers, int64_
     }
     int error = async_park_wait(inner, timeout_ns < 0 ? 0 : timeout_ns);
     if (masks) interrupts_restore(saved);
-    if (timers->queue_.root) fire(timers, read_clock(timers));
+    return error;
+}
+
+/* This fires in less code than fire(): with no lock a wake needs no halves, async_timers_now() is
+ * never behind the queue, and a heap may stand at ASYNC_FOREVER. */
+static ASYNC__INLINE_ON_BOARDS int sleep_and_fire(async_timers_t *timers, int64_t timeout_ns) {
+    int error = timers->inner_   ? sleep_until_due(timers, timeout_ns)
+                : timeout_ns > 0 ? ASYNC_ESTALLED
+                                 : 0;
+    if (!timers->queue_.root) return error;
+    async__queue_advance(&timers->queue_, async_timers_now(timers));
+    for (async__timer_t *timer; (timer = async__queue_pop_due(&timers->queue_));) {
+        async_waker_t waker = async_waker(timer->waker.target, timer->waker.tag);
+        timer->waker.target = NULL;
+        timers->count_--;
+        async_waker_wake(waker);
+        if (!timers->inner_) error = 0;
+    }
     return error;
 }
 

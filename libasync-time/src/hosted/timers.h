@@ -86,6 +86,7 @@ static int64_t prepare_to_sleep(async_timers_t *timers, int64_t timeout_ns) {
 }
 
 static int sleep_and_fire(async_timers_t *timers, int64_t timeout_ns) {
+    if (!timers->inner_) return fire(timers, 0) > 0 || timeout_ns <= 0 ? 0 : ASYNC_ESTALLED;
     int error =
         async_park_wait(timers->inner_, timeout_ns > 0 ? prepare_to_sleep(timers, timeout_ns) : 0);
     lock(timers);
