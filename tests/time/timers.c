@@ -87,6 +87,17 @@ TEST(a_manual_queue_moves_only_when_advanced) {
     assert_nothing_left();
 }
 
+TEST(a_manual_queue_with_a_due_timer_is_not_stalled) {
+    async_context_t *cx = start_over(NULL);
+    async_sleep_t sleep = async_sleep(10);
+    assert_pending(sleep, cx);
+    async_sleep_reset(&sleep, 0);
+    assert_int_equal(async_park_wait(&timers.park, 10), 0);
+    assert_int_equal(async_timers_count(&timers), 0);
+    assert_ready(sleep, cx, 0);
+    assert_nothing_left();
+}
+
 static async_sleep_t trio[3];
 
 /* Drops the next sleep, and postpones the one after. */
@@ -256,6 +267,7 @@ int main(void) {
         cmocka_unit_test(an_empty_queue_passes_through_and_reads_no_clock),
         cmocka_unit_test(parks_until_the_next_timer_and_not_after_a_wake),
         cmocka_unit_test(a_manual_queue_moves_only_when_advanced),
+        cmocka_unit_test(a_manual_queue_with_a_due_timer_is_not_stalled),
         cmocka_unit_test(a_waker_may_use_the_queue),
         cmocka_unit_test(batched_resets_and_drops_agree_with_a_model),
         cmocka_unit_test(batched_durations_share_one_later_reading),
