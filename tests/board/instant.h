@@ -6,7 +6,7 @@
 #include "machine.h"
 
 /* In instructions. A sweep is longer than the way to the sleep, even without optimisation. */
-enum { SWEEP = 4000, MARGIN = 200 };
+enum { SWEEP = 8000, MARGIN = 200 };
 
 /* The interrupt comes one instruction later in the caller for each step of `offset`. */
 static inline void interrupt_at(uint32_t offset, void (*handler)(void)) {
