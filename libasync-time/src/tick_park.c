@@ -8,6 +8,7 @@
 #include "tick_park.h"
 #include "bare/tick_clock.h"
 #include "timer.h"
+#include "timers.h"
 #include <libasync/internal/board_park.h>
 #include <libasync/internal/interrupts.h>
 #include <libasync/internal/wake.h>
@@ -62,11 +63,11 @@ static ASYNC__INLINE_ON_BOARDS void ensure_begun(async_tick_park_t *self) {
 }
 
 /* In the critical section: the deadline that `time_ns` means, or 0 if it has passed. */
-static ASYNC__INLINE_ON_BOARDS int64_t resolve(async_tick_park_t *self, bool until,
+static ASYNC__INLINE_ON_BOARDS int64_t resolve(async_tick_park_t *self, unsigned kind,
                                                int64_t time_ns) {
     int64_t now_ns = read_clock(self);
-    if (until) return time_ns > now_ns ? time_ns : 0;
-    return time_ns > 0 ? deadline_after(now_ns + clock_lag_ns(self), time_ns) : 0;
+    if (kind == TIME_DEADLINE) return time_ns > now_ns ? time_ns : 0;
+    return time_ns > 0 ? deadline_after(now_ns + self->lag_ns_, time_ns) : 0;
 }
 
 /* In the critical section, soon after a reading. */
@@ -76,13 +77,13 @@ static ASYNC__INLINE_ON_BOARDS void arm(async_tick_park_t *self, async__timer_t 
     if (ASYNC__UNLIKELY(deadline_ns < self->alarm_ns_)) set_alarm(self, deadline_ns);
 }
 
-static bool start(async_timers_t *timers, async__timer_t *timer, bool until,
+static bool start(async_timers_t *timers, async__timer_t *timer, unsigned kind,
                   const async_waker_t *waker) {
     async_tick_park_t *self = owner_of(timers);
     ensure_begun(self);
     timer->waker = async_waker_clone(async_waker(waker->target, waker->tag));
     uint32_t saved = async_critical_enter();
-    int64_t deadline_ns = resolve(self, until, timer->deadline_ns);
+    int64_t deadline_ns = resolve(self, kind, timer->deadline_ns);
     if (ASYNC__LIKELY(deadline_ns)) {
         arm(self, timer, deadline_ns);
         async_critical_exit(saved);
@@ -94,26 +95,26 @@ static bool start(async_timers_t *timers, async__timer_t *timer, bool until,
     return false;
 }
 
-static void move(async_timers_t *timers, async__timer_t *timer, bool until, int64_t time_ns) {
+static void move(async_timers_t *timers, async__timer_t *timer, unsigned kind, int64_t time_ns) {
     async_tick_park_t *self = owner_of(timers);
     uint32_t saved = async_critical_enter();
     unlink_timer(timers, timer);
-    arm(self, timer, resolve(self, until, time_ns));
+    arm(self, timer, resolve(self, kind, time_ns));
     async_critical_exit(saved);
 }
 
 /* Once it is out of the queue, a timer and its waker are the caller's alone. */
-static ASYNC__INLINE_ON_BOARDS void stop(async_timers_t *timers, async__timer_t *timer) {
+static void stop(async_timers_t *timers, async__timer_t *timer) {
     uint32_t saved = async_critical_enter();
     unlink_timer(timers, timer);
     async_critical_exit(saved);
     const async_wake_target_t *target = timer->waker.target;
     timer->waker.target = NULL;
-    async_waker_drop(async_waker(target, timer->waker.tag));
+    if (target && target->drop) target->drop(target->data, timer->waker.tag);
 }
 
-ASYNC__NOINLINE static bool keep_waiting(async_timers_t *timers, async__timer_t *timer,
-                                         const async_waker_t *waker) {
+static bool keep_waiting(async_timers_t *timers, async__timer_t *timer,
+                         const async_waker_t *waker) {
     async_waker_t spare = async_waker_clone(async_waker(waker->target, waker->tag));
     uint32_t saved = async_critical_enter();
     bool waiting = timer_is_waiting(timers, timer);
@@ -175,9 +176,9 @@ static ASYNC__INLINE_ON_BOARDS void doze(async_tick_park_t *self, const async__t
 ASYNC__NOINLINE static void doze_for(async_tick_park_t *self, int64_t timeout_ns) {
     static const async_waker_t nobody = {NULL, 0};
     async__timer_t limit = ASYNC__TIMER_INIT(timeout_ns);
-    if (!start(&self->timers, &limit, false, &nobody)) return;
+    if (!start(&self->timers, &limit, TIME_DURATION, &nobody)) return;
     doze(self, &limit);
-    (void)renew(&self->timers, &limit, NULL);
+    stop(&self->timers, &limit);
 }
 
 static int tick_park(async_park_t *park, int64_t timeout_ns) {
@@ -205,8 +206,8 @@ static int queue_park(async_park_t *park, int64_t timeout_ns) {
 
 static void queue_unpark(async_park_t *park) { async__board_unpark(park->timers->inner_); }
 
-const async__driven_ops_t async__tick_timers_ops = {
-    {queue_now, queue_park, queue_unpark}, start, move, renew};
+const async__driver_t async__tick_driver = {
+    {queue_now, queue_park, queue_unpark}, start, move, renew, stop};
 
 void async_tick_park_init(async_tick_park_t *park, const async_tick_source_t *source) {
     *park = (async_tick_park_t)ASYNC_TICK_PARK_INIT(*park, source);

@@ -12,7 +12,6 @@ static int64_t read_clock(async_timers_t *timers);
 #include "hosted/batching.h"
 #include "hosted/rounds.h"
 #include "hosted/sharing.h"
-#define is_driven(timers) false
 #define peek(query, timers) query(&(timers)->queue_)
 #else
 #include "bare/unshared.h"
@@ -88,7 +87,7 @@ static int64_t read_clock(async_timers_t *timers) {
 }
 
 size_t async_timers_advance(async_timers_t *timers, int64_t now_ns) {
-    if (is_driven(timers)) return 0;
+    if (driver_of(timers)) return 0;
     if (has_deferred(timers)) read_clock(timers);
     return fire(timers, now_ns);
 }

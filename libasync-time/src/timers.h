@@ -3,14 +3,18 @@
  *
  * A timer is waiting while it is queued, or while its deadline is ASYNC_FOREVER, which is never
  * queued. One that is deferred is waiting too: see hosted/batching.h.
- *
- * A tick park's queue is "driven": a handler fires it, and its `park.ops` are an
- * async__driven_ops_t, whose calls stand in for those here.
  */
 #ifndef LIBASYNC_SRC_TIMERS_H
 #define LIBASYNC_SRC_TIMERS_H
 
 #include <libasync/timers.h>
+
+/* What takes over the calls below for a tick park's queue, or NULL. */
+#if ASYNC_HOSTED
+#define driver_of(timers) ((const async__driver_t *)NULL)
+#else
+#define driver_of(timers) ((timers)->driver_)
+#endif
 
 /* How a time is meant. */
 typedef enum { TIME_DURATION, TIME_DEADLINE } time_kind_t;

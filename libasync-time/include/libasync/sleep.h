@@ -54,7 +54,14 @@ ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_sleep_t;
 /* The `step` of a new sleep whose time is a deadline. */
 #define ASYNC__SLEEP_UNTIL 1U
 
-#if ASYNC__INLINE_FORM || defined(ASYNC__SLEEP_HOME)
+#if ASYNC__BOARD
+/* Sets just the members that are read before they are next written: a board's memset() may take
+ * four instructions for each byte. */
+#define ASYNC__SLEEP_START(sleep, kind, time_ns)                                 \
+    (ASYNC__START(sleep, async_sleep_t), (sleep).future.step = (kind),           \
+     (sleep).timer_.deadline_ns = (time_ns), (sleep).timer_.waker.target = NULL, \
+     (sleep).timer_.back = NULL)
+#elif ASYNC__INLINE_FORM || defined(ASYNC__SLEEP_HOME)
 ASYNC__CONSTRUCTOR(ASYNC__SLEEP_HOME)
 async_sleep_t async_sleep(int64_t duration_ns) {
     return ASYNC_NEW(async_sleep_t, .timer_ = ASYNC__TIMER_INIT(duration_ns), .timers_ = NULL);

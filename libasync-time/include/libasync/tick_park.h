@@ -53,7 +53,7 @@ typedef struct async_tick_park_t {
      */
     async_timers_t timers;
     int64_t second_ns_, alarm_ns_;
-    uint32_t reading_, ticks_, period_ns_, period_fraction_, rate_high_, rate_low_;
+    uint32_t reading_, ticks_, period_ns_, period_fraction_, lag_ns_, rate_high_, rate_low_;
 } async_tick_park_t;
 
 #if !ASYNC_HOSTED
@@ -77,23 +77,15 @@ ASYNC__API void async_tick_park_on_alarm(async_tick_park_t *park);
 #define ASYNC_TICK_PARK_INIT(self, source)                                                     \
     {                                                                                          \
         .park = {.ops = &async__tick_park_ops, .timers = &(self).timers}, .source_ = (source), \
-        .timers = {.park = {.ops = &async__tick_timers_ops.park, .timers = &(self).timers},    \
-                   .inner_ = &(self).park},                                                    \
+        .timers = {.park = {.ops = &async__tick_driver.park, .timers = &(self).timers},        \
+                   .inner_ = &(self).park,                                                     \
+                   .driver_ = &async__tick_driver},                                            \
     }
 
 /** @cond PRIVATE */
-/* What a queue that a handler fires has in place of async__timers_ops. See src/timers.h. */
-typedef struct async__driven_ops_t {
-    async_park_ops_t park;
-    bool (*start)(async_timers_t *timers, async__timer_t *timer, bool until,
-                  const async_waker_t *waker);
-    void (*move)(async_timers_t *timers, async__timer_t *timer, bool until, int64_t time_ns);
-    bool (*renew)(async_timers_t *timers, async__timer_t *timer, const async_waker_t *waker);
-} async__driven_ops_t;
-
 #if !ASYNC_HOSTED
 ASYNC__EXPORTED extern const async_park_ops_t async__tick_park_ops;
-ASYNC__EXPORTED extern const async__driven_ops_t async__tick_timers_ops;
+ASYNC__EXPORTED extern const async__driver_t async__tick_driver;
 #endif
 /** @endcond */
 

@@ -59,6 +59,36 @@ ASYNC__API ASYNC__MUST_USE async_timeout_t async_timeout_until(int64_t deadline_
 /** @cond PRIVATE */
 #define ASYNC__WITHIN(duration_ns, ...) \
     (ASYNC__FILL(__VA_ARGS__), async_timeout(duration_ns, &(ASYNC__FIRST(__VA_ARGS__)).future))
+
+/* On a board, copying a whole timeout into its slot would call memcpy(), which may take longer than
+ * the rest of the await. In line, just these members are stored. */
+#if ASYNC__BOARD
+ASYNC__EXPORTED extern const async_future_ops_t async__ops_async_timeout_t;
+
+#define ASYNC__TIMEOUT_START(timeout, kind, time_ns, child)              \
+    (ASYNC__START(timeout, async_timeout_t), (timeout).child_ = (child), \
+     ASYNC__SLEEP_START((timeout).sleep_, kind, time_ns))
+
+#if defined(ASYNC__TIMEOUT_HOME) || \
+    (defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__cplusplus))
+#ifndef ASYNC__TIMEOUT_HOME
+#define ASYNC__TIMEOUT_HOME extern inline __attribute__((gnu_inline, always_inline))
+#endif
+
+ASYNC__TIMEOUT_HOME async_timeout_t async_timeout(int64_t duration_ns, async_future_t *child) {
+    async_timeout_t timeout;
+    ASYNC__TIMEOUT_START(timeout, 0, duration_ns, child);
+    return timeout;
+}
+
+ASYNC__TIMEOUT_HOME async_timeout_t async_timeout_until(int64_t deadline_ns,
+                                                        async_future_t *child) {
+    async_timeout_t timeout;
+    ASYNC__TIMEOUT_START(timeout, ASYNC__SLEEP_UNTIL, deadline_ns, child);
+    return timeout;
+}
+#endif
+#endif
 /** @endcond */
 
 #ifndef ASYNC_NO_SHORT_NAMES

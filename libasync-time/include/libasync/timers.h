@@ -6,7 +6,7 @@
  *     async_local_init(&local, &timers.park);
  *
  * The calls here, and the futures that use a queue, are for one thread at a time and not for
- * interrupt handlers, unless async_timers_share() has been called.
+ * interrupt handlers, unless async_timers_share() has been called or the queue is a tick park's.
  */
 #ifndef LIBASYNC_TIMERS_H
 #define LIBASYNC_TIMERS_H
@@ -17,6 +17,18 @@
 #include <libasync/park.h>
 
 ASYNC__BEGIN_DECLS
+
+/** @cond PRIVATE */
+/* What stands in for the calls of src/timers.h in a queue that a handler fires: a tick park's. */
+typedef struct async__driver_t {
+    async_park_ops_t park;
+    bool (*start)(async_timers_t *timers, async__timer_t *timer, unsigned kind,
+                  const async_waker_t *waker);
+    void (*move)(async_timers_t *timers, async__timer_t *timer, unsigned kind, int64_t time_ns);
+    bool (*renew)(async_timers_t *timers, async__timer_t *timer, const async_waker_t *waker);
+    void (*stop)(async_timers_t *timers, async__timer_t *timer);
+} async__driver_t;
+/** @endcond */
 
 /**
  * Any number of timers, each stored in its own future. It stays put and needs no closing: it is
@@ -31,6 +43,8 @@ struct async_timers_t {
     uint32_t recently_fired_, deferred_count_;
     async__lock_t lock_;
     bool shared_, batched_;
+#else
+    const async__driver_t *driver_;
 #endif
     async__queue_t queue_;
 #if ASYNC_HOSTED

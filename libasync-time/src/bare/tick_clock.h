@@ -3,7 +3,8 @@
  *
  * The time is `second_ns_` and `ticks_` more, fewer than a second's. So only whole seconds add up,
  * and the rounding of a tick's length never does. That length is `period_ns_` and
- * `period_fraction_` / 2^32. The `rate_` words are the ticks in a nanosecond, times 2^64.
+ * `period_fraction_` / 2^32. The `rate_` words are the ticks in a nanosecond, times 2^64. Real time
+ * is ahead of a reading by less than `lag_ns_`: a tick, and what three roundings lose.
  */
 #ifndef LIBASYNC_TIME_BARE_TICK_CLOCK_H
 #define LIBASYNC_TIME_BARE_TICK_CLOCK_H
@@ -29,6 +30,7 @@ static void find_multipliers(async_tick_park_t *self, uint32_t hz) {
     uint32_t remainder = 0;
     self->period_ns_ = divide(&remainder, ASYNC__NS_PER_SECOND, hz);
     self->period_fraction_ = divide(&remainder, 0, hz);
+    self->lag_ns_ = self->period_ns_ + (self->period_fraction_ ? 3 : 0);
     remainder = hz - 1;
     self->rate_high_ = divide(&remainder, UINT32_MAX, ASYNC__NS_PER_SECOND);
     self->rate_low_ = divide(&remainder, UINT32_MAX, ASYNC__NS_PER_SECOND);
@@ -54,11 +56,6 @@ static int64_t read_clock(async_tick_park_t *self) {
     uint32_t ns = ticks * self->period_ns_;
     if (self->period_fraction_) ns += (uint32_t)((uint64_t)ticks * self->period_fraction_ >> 32);
     return self->second_ns_ + ns;
-}
-
-/* How far real time may be ahead of read_clock(): a tick, and what three roundings lose. */
-static ASYNC__INLINE_ON_BOARDS uint32_t clock_lag_ns(const async_tick_park_t *self) {
-    return self->period_ns_ + (self->period_fraction_ ? 3 : 0);
 }
 
 /* In the critical section: the ticks from the last reading to `deadline_ns`, rounded up. With a low

@@ -6,11 +6,6 @@
 
 #include <libasync/internal/board_park.h>
 #include <libasync/internal/interrupts.h>
-#include <libasync/tick_park.h>
-
-static ASYNC__INLINE_ON_BOARDS const async__driven_ops_t *driver_of(const async_timers_t *timers) {
-    return (const async__driven_ops_t *)timers->park.ops;
-}
 
 /* Member by member, since a copy of the whole calls memcpy. */
 static void store_clone(async_waker_t *stored, const async_waker_t *waker) {
@@ -19,7 +14,7 @@ static void store_clone(async_waker_t *stored, const async_waker_t *waker) {
 
 bool async__timers_start(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
                          const async_waker_t *waker) {
-    if (is_driven(timers)) return driver_of(timers)->start(timers, timer, kind, waker);
+    if (driver_of(timers)) return driver_of(timers)->start(timers, timer, kind, waker);
     int64_t deadline_ns = timer->deadline_ns = resolve(timers, kind, timer->deadline_ns);
     if (deadline_ns == 0) return false;
     enqueue(timers, timer, deadline_ns);
@@ -29,7 +24,7 @@ bool async__timers_start(async_timers_t *timers, async__timer_t *timer, time_kin
 
 void async__timers_move(async_timers_t *timers, async__timer_t *timer, time_kind_t kind,
                         int64_t time_ns) {
-    if (is_driven(timers)) {
+    if (driver_of(timers)) {
         driver_of(timers)->move(timers, timer, kind, time_ns);
         return;
     }
@@ -39,7 +34,7 @@ void async__timers_move(async_timers_t *timers, async__timer_t *timer, time_kind
 
 bool async__timers_renew(async_timers_t *timers, async__timer_t *timer,
                          const async_waker_t *waker) {
-    if (is_driven(timers)) return driver_of(timers)->renew(timers, timer, waker);
+    if (driver_of(timers)) return driver_of(timers)->renew(timers, timer, waker);
     async_waker_t old = async_waker(timer->waker.target, timer->waker.tag);
     bool stays = waker && is_waiting(timers, timer);
     if (stays) {

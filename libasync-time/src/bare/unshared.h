@@ -12,9 +12,7 @@
 #define has_deferred(timers) false
 #define note_fired(timers, fired) ((void)0)
 
-#define is_driven(timers) ((timers)->park.ops != &async__timers_ops)
-
-/* A driven queue may change at any instruction. */
+/* A tick park's queue may change at any instruction. */
 static int64_t peek(int64_t (*query)(const async__queue_t *), const async_timers_t *timers) {
     uint32_t saved = async_critical_enter();
     int64_t answer_ns = query(&timers->queue_);
