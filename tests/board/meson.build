@@ -2,7 +2,7 @@ if 'time' not in layers or 'sync' not in layers
   subdir_done()
 endif
 
-foreach program : ['hook', 'late_timers', 'storm', 'sweep']
+foreach program : ['bytes', 'hook', 'late_timers', 'storm', 'sweep']
   test(program,
     executable('board-' + program, program + '.c', 'machine_@0@.c'.format(host_machine.cpu_family()),
       dependencies: [test_support_dep, libasync_dep]),
