@@ -30,9 +30,9 @@ manual meson >>meson.build
 quietly build_strictly by-meson --cross-file libasync/cross/cortex-m0.ini -Dlibasync:panic_text=false
 run by-meson/firmware
 # The example's own files must get the option too.
-names_main() { grep -q 'app/main\.c' <(arm-none-eabi-strings --data "$1"); }
-names_main by-cmake/firmware || die "an image with panic texts does not name its main.c"
-if names_main by-meson/firmware; then die "an image without panic texts names its main.c"; fi
+names_a_file() { grep -Eq 'app/\w+\.c' <(arm-none-eabi-strings --data "$1"); }
+names_a_file by-cmake/firmware || die "an image with panic texts names none of its files"
+if names_a_file by-meson/firmware; then die "an image without panic texts names one of its files"; fi
 
 manual make >manual.mk
 quietly make BUILD=by-make
