@@ -7,7 +7,7 @@
  */
 #include "tick_park.h"
 #include "bare/tick_clock.h"
-#include "timer.h"
+#include "bare/tick_queue.h"
 #include "timers.h"
 #include <libasync/internal/board_park.h>
 #include <libasync/internal/interrupts.h>
@@ -73,7 +73,7 @@ static ASYNC__INLINE_ON_BOARDS int64_t resolve(async_tick_park_t *self, unsigned
 /* In the critical section, soon after a reading. */
 static ASYNC__INLINE_ON_BOARDS void arm(async_tick_park_t *self, async__timer_t *timer,
                                         int64_t deadline_ns) {
-    enqueue(&self->timers, timer, deadline_ns);
+    insert_timer(&self->timers, timer, deadline_ns);
     if (ASYNC__UNLIKELY(deadline_ns < self->alarm_ns_)) set_alarm(self, deadline_ns);
 }
 
@@ -98,7 +98,7 @@ static bool start(async_timers_t *timers, async__timer_t *timer, unsigned kind,
 static void move(async_timers_t *timers, async__timer_t *timer, unsigned kind, int64_t time_ns) {
     async_tick_park_t *self = owner_of(timers);
     uint32_t saved = async_critical_enter();
-    unlink_timer(timers, timer);
+    remove_timer(timers, timer);
     arm(self, timer, resolve(self, kind, time_ns));
     async_critical_exit(saved);
 }
@@ -106,7 +106,7 @@ static void move(async_timers_t *timers, async__timer_t *timer, unsigned kind, i
 /* Once it is out of the queue, a timer and its waker are the caller's alone. */
 static void stop(async_timers_t *timers, async__timer_t *timer) {
     uint32_t saved = async_critical_enter();
-    unlink_timer(timers, timer);
+    remove_timer(timers, timer);
     async_critical_exit(saved);
     const async_wake_target_t *target = timer->waker.target;
     timer->waker.target = NULL;
@@ -136,7 +136,7 @@ void async_tick_park_on_alarm(async_tick_park_t *park) {
     uint32_t saved = async_critical_enter();
     int64_t now_ns = read_clock(park);
     for (async__timer_t *timer; (timer = queue->root) && timer->deadline_ns <= now_ns;) {
-        unlink_timer(&park->timers, timer);
+        remove_timer(&park->timers, timer);
         async_waker_t after = async__waker_mark(&timer->waker);
         async_critical_exit(saved);
         if (after.target) async__wake_after(after);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* One timer in its queue, for timers.c and tick_park.c. The caller keeps others out of the queue.
- */
+/* One timer in its queue. The caller keeps others out of the queue. */
 #ifndef LIBASYNC_SRC_TIMER_H
 #define LIBASYNC_SRC_TIMER_H
 

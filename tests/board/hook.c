@@ -2,6 +2,7 @@
 /* A program with its own critical section, as under an RTOS. It also sees each locked section. */
 #include "machine.h"
 #include "waits.h"
+#include <libasync/time.h>
 
 enum { OWN_MARK = 0x5A00 };
 
@@ -115,10 +116,47 @@ TEST(only_waking_many_masks_for_longer_with_many_waiters) {
     }
 }
 
+static uint32_t counter;
+
+static uint32_t read_counter(void) { return counter; }
+static void set_alarm(uint32_t count) { (void)count; }
+
+/* The longest section while `count` timers are armed, each later than the last, and then fire. */
+static uint32_t longest_timer_section(int count) {
+    static const async_tick_source_t source = {read_counter, set_alarm, NULL, 32768, 24, 1};
+    static async_tick_park_t ticks = ASYNC_TICK_PARK_INIT(ticks, &source);
+    static async_sleep_t sleeps[MANY];
+    async_context_t cx = async_context_noop();
+    cx.timers = &ticks.timers;
+    longest = raise_in_section = 0;
+    for (int i = 0; i < count; i++) {
+        sleeps[i] = async_sleep(ASYNC_MS(i + 1));
+        assert_pending(sleeps[i], &cx);
+    }
+    for (int i = 0; i < count; i++) {
+        counter += 35;
+        async_tick_park_on_alarm(&ticks);
+        assert_ready(sleeps[i], &cx, 0);
+    }
+    return longest;
+}
+
+TEST(many_timers_mask_for_little_longer_than_one) {
+    if (instructions() == 0) {
+        print_message("this processor does not count instructions\n");
+        skip();
+    }
+    unsigned one = longest_timer_section(1);
+    unsigned many = longest_timer_section(MANY);
+    print_message("a tick park: %u instructions with 1 timer, %u with %d\n", one, many, MANY);
+    assert_in_range(many, one / 2, 2 * one);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_interrupt_raised_in_each_locked_section_waits_for_its_end),
         cmocka_unit_test(only_waking_many_masks_for_longer_with_many_waiters),
+        cmocka_unit_test(many_timers_mask_for_little_longer_than_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
