@@ -21,6 +21,21 @@ static int start_waiting(async_interval_tick_t *self, async_context_t *cx) {
     return 0;
 }
 
+/* `late_ns / period_ns`, in a step for each bit of the answer. On a small processor, the compiler's
+ * division of 64 bits takes hundreds of instructions and bytes. */
+static int64_t periods_in(int64_t late_ns, int64_t period_ns) {
+    int64_t count = 0;
+    int64_t span_ns = period_ns;
+    while (span_ns <= late_ns >> 1) span_ns <<= 1;
+    for (; span_ns >= period_ns; span_ns >>= 1) {
+        count <<= 1;
+        if (late_ns < span_ns) continue;
+        late_ns -= span_ns;
+        count++;
+    }
+    return count;
+}
+
 /* Moves the schedule past the tick that was due. */
 static void schedule_next(async_interval_t *interval, async_timers_t *timers) {
     int64_t period_ns = interval->period_ns_;
@@ -28,7 +43,7 @@ static void schedule_next(async_interval_t *interval, async_timers_t *timers) {
         interval->missed_ == ASYNC_MISSED_BURST ? 0 : async_timers_now(timers) - interval->due_ns_;
     if (late_ns >= period_ns) {
         if (interval->missed_ == ASYNC_MISSED_SKIP) {
-            int64_t missed = late_ns / period_ns;
+            int64_t missed = periods_in(late_ns, period_ns);
             interval->number_ += (uint64_t)missed;
             late_ns = missed * period_ns;
         }

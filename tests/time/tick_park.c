@@ -264,6 +264,57 @@ TEST(times_that_have_passed_or_never_come) {
     assert_int_equal(spy.clones, 0);
 }
 
+TEST(a_timeout_ends_with_its_child_its_limit_or_a_drop) {
+    static const struct {
+        int64_t limit_ns;
+        uint32_t ticks;
+        int error;
+    } cases[] = {{ASYNC_MS(9), 5001, 0},
+                 {ASYNC_MS(3), 3001, ASYNC_ETIMEDOUT},
+                 {ASYNC_MS(3), 3000, ASYNC_ECANCELED},
+                 {ASYNC_FOREVER, 5001, 0},
+                 {0, 0, ASYNC_ETIMEDOUT}};
+    spy_t spy;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        start(1000000, 16, 0, 0);
+        async_context_t *cx = watch(&spy);
+        async_sleep_t child = async_sleep(ASYNC_MS(5));
+        async_timeout_t timeout = async_timeout(cases[i].limit_ns, &child.future);
+        if (cases[i].ticks > 0) {
+            assert_pending(timeout, cx);
+            run_until(chip.count + cases[i].ticks - 1);
+            assert_pending(timeout, cx);
+            run_until(chip.count + 1);
+            assert_int_equal(spy.wakes, cases[i].error != ASYNC_ECANCELED);
+        }
+        if (cases[i].error == ASYNC_ECANCELED)
+            assert_dropped(timeout, cx, ASYNC_ECANCELED);
+        else
+            assert_ready(timeout, cx, cases[i].error);
+        assert_int_equal(async_timers_count(&ticks.timers), 0);
+        assert_int_equal(spy.clones, 0);
+    }
+}
+
+TEST(an_interval_keeps_a_period_that_is_no_whole_number_of_ticks) {
+    spy_t spy;
+    start(32768, 16, 2, 0);
+    async_context_t *cx = watch(&spy);
+    async_interval_t interval = async_interval(ASYNC_MS(1), ASYNC_MISSED_SKIP);
+    int64_t from_ns = ns_at(chip.count);
+    int64_t number = 1;
+    for (int step = 0; step < 3000; step++) {
+        async_interval_tick_t tick = async_interval_tick(&interval);
+        assert_pending(tick, cx);
+        for (spy.wakes = 0; spy.wakes == 0;) run_until(chip.rings_at);
+        assert_in_range(ns_at(chip.count) - from_ns - ASYNC_MS(number), 0, ns_at(2));
+        if (step % 10 == 0) run_until(chip.count + below(100000));
+        assert_ready(tick, cx, 0);
+        assert_int_equal(tick.out, number);
+        number = (ns_at(chip.count) - from_ns) / ASYNC_MS(1) + 1;
+    }
+}
+
 TEST(a_source_out_of_range_panics) {
     static const async_tick_source_t bad[] = {{.hz = 0, .bits = 32},
                                               {.hz = 1000000000, .bits = 32},
@@ -285,6 +336,8 @@ int main(void) {
         cmocka_unit_test(a_timeout_for_each_byte_reads_once_and_leaves_the_alarm_alone),
         cmocka_unit_test(either_park_keeps_its_limit_and_remembers_an_unpark),
         cmocka_unit_test(times_that_have_passed_or_never_come),
+        cmocka_unit_test(a_timeout_ends_with_its_child_its_limit_or_a_drop),
+        cmocka_unit_test(an_interval_keeps_a_period_that_is_no_whole_number_of_ticks),
         cmocka_unit_test(a_source_out_of_range_panics),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

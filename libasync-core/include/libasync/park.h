@@ -53,7 +53,10 @@ static inline void async_park_unpark(async_park_t *park) { park->ops->unpark(ASY
 
 /** What a board supplies to async_board_park_init(). */
 typedef struct async_board_t {
-    /** As async_park_ops_t::now. NULL on a board with no timers, where time stands at 0. */
+    /**
+     * As async_park_ops_t::now. NULL on a board with no timers, where time stands at 0. Before a
+     * sleep, it is called with interrupts masked.
+     */
     int64_t (*now)(void);
     /**
      * Sets an alarm `timeout_ns` ahead, unless that is ASYNC_FOREVER, and sleeps until an interrupt
