@@ -168,6 +168,32 @@ SPY_TEST(the_close_of_an_output_sends_the_rest_unless_dropped) {
     assert_int_equal(async_byte_ring_take(&ring, &byte), ASYNC_ECLOSED);
 }
 
+static void never_sleep(int64_t timeout_ns) { (void)timeout_ns; }
+
+SPY_TEST(an_outbox_sends_through_it_and_closes_it) {
+    static const async_board_t board = {.sleep = never_sleep};
+    static async_board_park_t park;
+    static async_local_t local;
+    static async_outbox_t outbox;
+    ring_new(count_start, "");
+    async_board_park_init(&park, &board);
+    async_local_init(&local, &park.park);
+    assert_int_equal(
+        async_outbox_init(&outbox, &local.executor, &ring.stream, buffer, sizeof buffer), 0);
+    async_write_all_t write = async_write_all(&outbox.stream, "0123456789", 10);
+    assert_ready(write, &a->cx, 0);
+    async_close_t close = async_close(&outbox);
+    for (const char *const *part = (const char *[]){"01234567", "89", NULL}; *part; part++) {
+        assert_int_equal(async_local_round(&local), 0);
+        assert_pending(close, &a->cx);
+        take_text(*part);
+    }
+    assert_int_equal(async_local_round(&local), 0);
+    assert_ready(close, &a->cx, 0);
+    assert_int_equal(async_byte_ring_put(&ring, 0), ASYNC_ECLOSED);
+    assert_int_equal(async_local_close(&local, 0), 0);
+}
+
 SPY_TEST(a_ring_without_storage_is_closed) {
     assert_int_equal(async_byte_ring_init(&ring, NULL, 1, NULL), ASYNC_EINVAL);
     assert_int_equal(async_byte_ring_init(&ring, storage, 0, NULL), ASYNC_EINVAL);
@@ -289,6 +315,7 @@ int main(void) {
         cmocka_unit_test(a_close_fails_both_users_and_waits_for_them),
         cmocka_unit_test(a_close_waits_for_a_read_that_ran_out_of_budget),
         cmocka_unit_test(the_close_of_an_output_sends_the_rest_unless_dropped),
+        cmocka_unit_test(an_outbox_sends_through_it_and_closes_it),
         cmocka_unit_test(a_ring_without_storage_is_closed),
         cmocka_unit_test(random_scripts_follow_the_model),
     };
