@@ -32,17 +32,19 @@ async_broadcast_cursor_t async__broadcast_subscribe(async__broadcast_t *broadcas
 
 int async__broadcast_send(async__broadcast_t *broadcast, const void *item, size_t size) {
     check_size(broadcast, size);
+    async__wakes_t wakes = {0};
     async__lock(&broadcast->feed.lock);
     if (!broadcast->feed.closed) {
         copy_item(slot_at(broadcast, broadcast->tail), item, size);
         if (++broadcast->tail == broadcast->capacity) broadcast->tail = 0;
     }
-    return feed_publish_and_unlock(&broadcast->feed, false) ? 0 : ASYNC_ECLOSED;
+    return feed_publish_and_unlock(&broadcast->feed, &wakes, false) ? 0 : ASYNC_ECLOSED;
 }
 
 bool async__broadcast_close(async__broadcast_t *broadcast) {
+    async__wakes_t wakes = {0};
     async__lock(&broadcast->feed.lock);
-    return feed_publish_and_unlock(&broadcast->feed, true);
+    return feed_publish_and_unlock(&broadcast->feed, &wakes, true);
 }
 
 static int take(const async__broadcast_t *broadcast, async_broadcast_cursor_t *cursor, void *item) {

@@ -23,16 +23,17 @@ static inline int feed_check(const async__feed_t *feed, uint64_t seen) {
     return feed->closed ? ASYNC_ECLOSED : ASYNC_EEMPTY;
 }
 
-/* Ends a send or a close. Returns whether the feed was open, and so has counted the value. */
-static inline bool feed_publish_and_unlock(async__feed_t *feed, bool closes) {
-    async__wakes_t wakes = {0};
+/* Ends a send or a close. Returns whether the feed was open, and so has counted the value.
+ * `wakes` is zeroed before the lock is taken, since on a board that is a slow call. */
+static inline bool feed_publish_and_unlock(async__feed_t *feed, async__wakes_t *wakes,
+                                           bool closes) {
     bool open = !feed->closed;
     if (closes)
         feed->closed = true;
     else if (open)
         feed->count++;
-    async__wakes_add_all(&wakes, &feed->waiters);
-    async__unlock_and_flush(&feed->lock, &wakes);
+    async__wakes_add_all(wakes, &feed->waiters);
+    async__unlock_and_flush(&feed->lock, wakes);
     return open;
 }
 

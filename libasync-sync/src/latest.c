@@ -10,14 +10,16 @@ static async__feed_t *feed_of(void *typed, size_t size) {
 
 int async__latest_set(void *typed, const void *value, size_t size) {
     async__feed_t *feed = feed_of(typed, size);
+    async__wakes_t wakes = {0};
     async__lock(&feed->lock);
     if (!feed->closed) copy_item(typed, value, size);
-    return feed_publish_and_unlock(feed, false) ? 0 : ASYNC_ECLOSED;
+    return feed_publish_and_unlock(feed, &wakes, false) ? 0 : ASYNC_ECLOSED;
 }
 
 bool async__latest_close(async__feed_t *feed) {
+    async__wakes_t wakes = {0};
     async__lock(&feed->lock);
-    return feed_publish_and_unlock(feed, true);
+    return feed_publish_and_unlock(feed, &wakes, true);
 }
 
 static int take(void *typed, async_latest_cursor_t *cursor, void *value, size_t size) {
