@@ -33,4 +33,10 @@ if is_variable('board_firmware')
   example_test = find_program('example.py')
   test('example', example_test, args: [example_board, board_firmware.full_path()],
     depends: board_firmware, suite: 'board', timeout: 120)
+  # The manual's figures are for this board and these options.
+  if example_board == 'microbit' and get_option('optimization') == 's' and not get_option('assertions')
+    test('example-costs', find_program('example_costs.py'),
+      args: [board_firmware.full_path(), files('../../docs/embedded.md')],
+      depends: board_firmware, suite: 'board', timeout: 180)
+  endif
 endif
