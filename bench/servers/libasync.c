@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* libasync's servers, with the defaults of async_tcp_serve() and async_runtime_main().
+/* libasync's servers, with the defaults of async_runtime_main().
  * BENCH_BACKEND names the reactor's back end. The key-value server is the example itself. */
 #include "server.h"
 #include <libasync/net.h>
@@ -76,9 +76,10 @@ static void run(async_serve_t serve) {
     run_main(&server.future);
 }
 
+/* It closes at once, as libuv's does. */
 static void serve_churn(void) {
     static echo_once_t clients[MAX_CLIENTS];
-    run(async_tcp_serve(&listener, echo_once_t, clients, MAX_CLIENTS,
+    run(async_tcp_serve(&listener, echo_once_t, clients, MAX_CLIENTS, .linger_ns = -1,
                         .buffers_at = offsetof(echo_once_t, buffer)));
 }
 
