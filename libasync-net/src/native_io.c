@@ -35,14 +35,23 @@ static int check_ready(const async__socket_t *socket, short events) {
     return count < 0 ? count : count == 0 ? ASYNC_EAGAIN : 0;
 }
 
-static int perform_accept(const async__socket_t *listener, const async__request_t *request) {
-    if (PLATFORM_POLLS_BEFORE_ACCEPT && request->guess &&
-        check_ready(listener, POLLIN) == ASYNC_EAGAIN)
-        return ASYNC_EAGAIN;
-    async_fd_t fd;
-    int error = async__platform_accept(listener->fd, &fd);
-    if (!error) async__native_open_accepted(request->accepted, listener, fd);
-    return error;
+/* The polls before so many accepts cost as much as the one failed accept that they spare. */
+enum { LONG_BURST = 8 };
+
+static int perform_accept(async__socket_t *listener, const async__request_t *request) {
+    async__listener_state_t *state = &listener->listener;
+    bool polls = PLATFORM_POLLS_BEFORE_ACCEPT && request->guess && state->burst < LONG_BURST &&
+                 state->last_burst < LONG_BURST;
+    async_fd_t fd = -1;
+    int error = polls && check_ready(listener, POLLIN) == ASYNC_EAGAIN
+                    ? ASYNC_EAGAIN
+                    : async__platform_accept(listener->fd, &fd);
+    if (error == ASYNC_EAGAIN && state->burst > 0)
+        *state = (async__listener_state_t){.last_burst = state->burst};
+    if (error) return error;
+    if (state->burst < LONG_BURST) state->burst++;
+    async__native_open_accepted(request->accepted, listener, fd);
+    return 0;
 }
 
 static int perform_receive(async__socket_t *socket, async_udp_receive_t *receive) {

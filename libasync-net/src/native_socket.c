@@ -42,7 +42,7 @@ static int type_of(uint8_t kind) { return kind == ASYNC__KIND_UDP ? SOCK_DGRAM :
 
 static void open_native(async__socket_t *socket, async_fd_t fd, uint8_t kind, int family) {
     async__socket_open(socket, &async__native_network, fd, kind);
-    socket->udp.ipv6 = family == AF_INET6;
+    if (kind == ASYNC__KIND_UDP) socket->udp.ipv6 = family == AF_INET6;
 }
 
 static int native_create(async_reactor_t *reactor, async__socket_t *socket,

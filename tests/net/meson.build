@@ -3,6 +3,7 @@ suite_hosted_programs += ['address']
 # Each of `net_programs` runs once on every back end, which it learns from ASYNC_TEST_BACKEND.
 net_programs = ['close', 'pace', 'runtime', 'runtime_state', 'tcp']
 if host_machine.system() == 'linux'
+  net_programs += 'accept_calls'
   net_programs += 'descriptors'
   net_programs += 'failed_calls'
   test('first_subscription',

@@ -43,6 +43,7 @@ typedef struct async__socket_t {
         void *handle; /* a simulated network's, in place of a descriptor */
         async__udp_state_t udp;
         async__pipe_state_t pipe;
+        async__listener_state_t listener;
     };
     async__lock_t lock;
     uint8_t phase;

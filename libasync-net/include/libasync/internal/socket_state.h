@@ -44,4 +44,10 @@ typedef struct async__udp_state_t {
     uint16_t largest_segment; /* the largest that it may send as a run */
 } async__udp_state_t;
 
+/* How a listener's clients have been arriving. Its read side owns this. */
+typedef struct async__listener_state_t {
+    uint8_t burst;      /* accepts since it was last found empty, up to a limit */
+    uint8_t last_burst; /* the same, before that */
+} async__listener_state_t;
+
 #endif
