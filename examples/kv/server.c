@@ -61,8 +61,8 @@ ASYNC_FN(commit_t) {
 typedef struct {
     store_client_t state;
     async_stream_t *conn;
-    async_outbox_t outbox; /* from its first SUBSCRIBE, when others begin to write to it */
     void *ring;
+    async_outbox_t outbox; /* from its first SUBSCRIBE, when others begin to write to it */
     async_notify_t may_pop;
 } peer_t;
 
@@ -136,6 +136,7 @@ typedef struct {
     store_request_t *request;
     async_reader_t reader;
     store_step_t step;
+    async_reader_fill_t fill;
     reply_t reply;
     pop_t pop;
     async_any_t op;
@@ -150,7 +151,7 @@ ASYNC_FN(session_t) {
         input = async_reader_buffered(&self->reader);
         if (!store_parse(request, input.data, input.size)) {
             AWAIT_TRY(self->reply, ASYNC_NEW(reply_t, .peer = peer));
-            AWAIT_TRY(self->op, async_reader_fill(&self->reader));
+            AWAIT_TRY(self->fill, async_reader_fill(&self->reader));
             continue;
         }
         async_reader_consume(&self->reader, request->size);

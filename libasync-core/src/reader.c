@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The reader, and the two futures that fill it. A fill is a read-until with no delimiter.
+/* The reader, and the two futures that fill it. A fill keeps its state in a read-until.
  *
  * One read at a time owns the buffer, by holding `searched_` at IN_USE. Otherwise that says how
  * many buffered positions do not start with `searched_for_`, the last delimiter. So a read-until
@@ -181,29 +181,31 @@ static bool until_is_reading(const async_read_until_t *self) {
     return self->read_.future.ops && !async_future_is_done(&self->read_.future);
 }
 
-static ASYNC__INLINE async_poll_t until_advance(async_read_until_t *self, bool searches,
-                                                async_context_t *cx) {
-    async_reader_t *reader = self->reader_;
-    if (searches && !*self->delimiter_) return until_end(self, ASYNC_EINVAL);
+static bool is_full(const async_reader_t *reader) {
+    return reader->end_ - reader->start_ == reader->capacity_;
+}
+
+/* Adds what the finished read brought to the buffer. Returns 0, or why it brought nothing. */
+static ASYNC__INLINE int until_end_read(async_read_until_t *self) {
+    if (self->read_.error) return self->read_.error;
+    self->reader_->end_ += self->read_.out;
+    return self->read_.out == 0 ? ASYNC_EEOF : 0;
+}
+
+static async_poll_t until_poll(async_read_until_t *self, async_context_t *cx) {
+    if (!*self->delimiter_) return until_end(self, ASYNC_EINVAL);
     if (!until_is_reading(self) && !async_context_spend(cx)) return ASYNC_PENDING;
     if (!until_acquire(self)) return async_future_finish(&self->future, ASYNC_EBUSY);
     for (;;) {
         if (!until_is_reading(self)) {
-            if (searches && until_find(self)) return ASYNC_READY;
-            if (reader->end_ - reader->start_ == reader->capacity_)
-                return until_end(self, ASYNC_EMSGSIZE);
+            if (until_find(self)) return ASYNC_READY;
+            if (is_full(self->reader_)) return until_end(self, ASYNC_EMSGSIZE);
             until_start_read(self);
         }
         if (async_future_poll(&self->read_.future, cx) == ASYNC_PENDING) return ASYNC_PENDING;
-        if (self->read_.error) return until_end(self, self->read_.error);
-        if (self->read_.out == 0) return until_end(self, ASYNC_EEOF);
-        reader->end_ += self->read_.out;
-        if (!searches) return until_end(self, 0);
+        int error = until_end_read(self);
+        if (error) return until_end(self, error);
     }
-}
-
-static async_poll_t until_poll(async_read_until_t *self, async_context_t *cx) {
-    return until_advance(self, self->delimiter_ != NULL, cx);
 }
 
 static async_poll_t until_drop(async_read_until_t *self, async_context_t *cx) {
@@ -220,8 +222,27 @@ static async_poll_t fill_end(async_reader_fill_t *self) {
     return async_future_finish(&self->future, self->until_.error);
 }
 
+static async_poll_t fill_release(async_reader_fill_t *self, int error) {
+    self->out = buffered(self->until_.reader_);
+    release(self->until_.reader_, self->until_.searched_);
+    return async_future_finish(&self->future, error);
+}
+
+/* It makes one read, so it is reading for as long as it owns the buffer. */
 static async_poll_t fill_poll(async_reader_fill_t *self, async_context_t *cx) {
-    return until_advance(&self->until_, false, cx) == ASYNC_READY ? fill_end(self) : ASYNC_PENDING;
+    async_read_until_t *until = &self->until_;
+    if (until->future.step == UNTIL_NEW) {
+        if (!async_context_spend(cx)) return ASYNC_PENDING;
+        until->searched_ = acquire(until->reader_);
+        if (until->searched_ == IN_USE) return async_future_finish(&self->future, ASYNC_EBUSY);
+        until->future.step = UNTIL_OWNS_BUFFER;
+        if (is_full(until->reader_)) return fill_release(self, ASYNC_EMSGSIZE);
+        until_start_read(until);
+    }
+    if (until->read_.future.ops->poll(&until->read_.future, cx) == ASYNC_PENDING)
+        return ASYNC_PENDING;
+    async__future_end(&until->read_.future, 0);
+    return fill_release(self, until_end_read(until));
 }
 
 static async_poll_t fill_drop(async_reader_fill_t *self, async_context_t *cx) {

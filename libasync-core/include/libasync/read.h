@@ -111,8 +111,11 @@ async_read_until_t async_read_until(async_reader_t *reader, const char *delimite
 
 ASYNC__CONSTRUCTOR(ASYNC__READ_HOME)
 async_reader_fill_t async_reader_fill(async_reader_t *reader) {
-    return ASYNC_NEW(async_reader_fill_t, .out = {NULL, 0},
-                     .until_ = async_read_until(reader, NULL));
+    async_reader_fill_t fill;
+    ASYNC__START(fill, async_reader_fill_t);
+    fill.out = (async_slice_t){NULL, 0};
+    fill.until_ = async_read_until(reader, NULL);
+    return fill;
 }
 #endif
 /** @endcond */
