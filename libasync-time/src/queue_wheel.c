@@ -76,15 +76,20 @@ void async__queue_init(async__queue_t *queue) {
     for (size_t level = 0; level < ASYNC__WHEEL_LEVELS; level++) queue->occupied[level] = 0;
 }
 
+/* The head of a bucket that is about to get a timer. */
+static async__link_t *occupy(async__queue_t *queue, size_t level, size_t slot) {
+    async__link_t *head = &queue->buckets[level * SLOTS + slot];
+    if (!(queue->occupied[level] & bit(slot))) ring_init(head);
+    queue->occupied[level] |= bit(slot);
+    return head;
+}
+
 void async__queue_insert(async__queue_t *queue, async__timer_t *timer) {
     ASYNC__ASSERT(timer->deadline_ns >= 0 && timer->deadline_ns < ASYNC_FOREVER);
     async__link_t *head = &queue->due;
     if (timer->deadline_ns > queue->now_ns) {
         size_t level = level_between(timer->deadline_ns, queue->now_ns);
-        size_t slot = digit(timer->deadline_ns, level);
-        head = &queue->buckets[level * SLOTS + slot];
-        if (!(queue->occupied[level] & bit(slot))) ring_init(head);
-        queue->occupied[level] |= bit(slot);
+        head = occupy(queue, level, digit(timer->deadline_ns, level));
     }
     ring_append(head, &timer->link, &timer->link);
 }
@@ -98,6 +103,12 @@ void async__queue_remove(async__queue_t *queue, async__timer_t *timer) {
     ASYNC__ASSERT(bucket < ASYNC__WHEEL_BUCKETS);
     ASYNC__ASSERT(queue->occupied[bucket / SLOTS] & bit(bucket % SLOTS));
     queue->occupied[bucket / SLOTS] &= ~bit(bucket % SLOTS);
+}
+
+/* Both ends, since a timer may lie across two cache lines. */
+static ASYNC__INLINE void prefetch_timer(async__link_t *link) {
+    __builtin_prefetch(link, 1);
+    __builtin_prefetch(&timer_of(link)->waker.tag, 1);
 }
 
 /* A walk of one list waits for memory at each step. This walks several from both ends at once, so
@@ -120,8 +131,8 @@ static void warm(async__link_t *heads, uint64_t slots) {
                 backs[i] = backs[count];
                 continue;
             }
-            __builtin_prefetch(fronts[i] = front->next);
-            __builtin_prefetch(backs[i] = back->prev);
+            prefetch_timer(fronts[i] = front->next);
+            prefetch_timer(backs[i] = back->prev);
         }
     }
 }
@@ -137,6 +148,44 @@ static void expire(async__queue_t *queue, size_t level, uint64_t slots) {
     }
 }
 
+static void insert_all(async__queue_t *queue, async__link_t *head) {
+    for (async__link_t *link = head->next, *next; link != head; link = next) {
+        next = link->next;
+        async__queue_insert(queue, timer_of(link));
+    }
+}
+
+/* Sorts the bucket that time has entered into `level`, the one below it, and those below that.
+ * Each step misses the cache, so it works from both ends at once. To keep their order, the timers
+ * from the back wait in `tails`, by slot, until those from the front are in. */
+static void cascade(async__queue_t *queue, async__link_t *entered, size_t level) {
+    async__link_t tails[SLOTS];
+    uint64_t used = 0;
+    async__link_t *front = entered->next, *back = entered->prev;
+    while (front != back && front->next != back) {
+        async__link_t *next = front->next, *previous = back->prev;
+        prefetch_timer(next);
+        prefetch_timer(previous);
+        size_t slot = digit(timer_of(back)->deadline_ns, level);
+        if (!(used & bit(slot))) ring_init(&tails[slot]);
+        used |= bit(slot);
+        ring_append(tails[slot].next, back, back);
+        async__queue_insert(queue, timer_of(front));
+        front = next;
+        back = previous;
+    }
+    async__queue_insert(queue, timer_of(front));
+    if (back != front) async__queue_insert(queue, timer_of(back));
+
+    for (; used; used &= used - 1) {
+        size_t slot = lowest_slot(used);
+        if (slot > digit(queue->now_ns, level))
+            ring_append(occupy(queue, level, slot), tails[slot].next, tails[slot].prev);
+        else
+            insert_all(queue, &tails[slot]);
+    }
+}
+
 void async__queue_advance(async__queue_t *queue, int64_t now_ns) {
     ASYNC__ASSERT(now_ns > queue->now_ns);
     size_t top = level_between(now_ns, queue->now_ns);
@@ -147,16 +196,7 @@ void async__queue_advance(async__queue_t *queue, int64_t now_ns) {
     if (!(queue->occupied[top] & bit(slot))) return;
 
     queue->occupied[top] &= ~bit(slot);
-    async__link_t *entered = &queue->buckets[top * SLOTS + slot];
-    /* Each step misses the cache, so the far half is prefetched meanwhile, from the other end. */
-    async__link_t *ahead = entered->prev;
-    for (async__link_t *link = entered->next, *next; link != entered; link = next) {
-        next = link->next;
-        ahead = ahead && ahead != link && ahead != next ? ahead->prev : NULL;
-        __builtin_prefetch(ahead);
-        __builtin_prefetch((void *)timer_of(link)->waker.tag, 1, 1); /* most often its task */
-        async__queue_insert(queue, timer_of(link));
-    }
+    cascade(queue, &queue->buckets[top * SLOTS + slot], top ? top - 1 : 0);
 }
 
 async__timer_t *async__queue_pop_due(async__queue_t *queue) { return ring_pop(&queue->due); }

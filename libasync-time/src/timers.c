@@ -2,6 +2,7 @@
 /* The timer queue and its park. "The lock" is that of a shared queue: see hosted/sharing.h. */
 #include "timers.h"
 #include "timer.h"
+#include "trail.h"
 #include <libasync/internal/board_park.h>
 #include <libasync/internal/wake.h>
 
@@ -61,6 +62,8 @@ bool async__timers_is_waiting(async_timers_t *timers, const async__timer_t *time
 /* Due timers stay in the queue until their turn, so a waker may drop or move any of them. */
 static size_t fire(async_timers_t *timers, int64_t now_ns) {
     size_t fired = 0;
+    trail_t trail;
+    start_trail(&trail);
     if (now_ns == ASYNC_FOREVER) now_ns--;
     lock(timers);
     if (now_ns > timers->queue_.now_ns) async__queue_advance(&timers->queue_, now_ns);
@@ -68,8 +71,10 @@ static size_t fire(async_timers_t *timers, int64_t now_ns) {
         ASYNC__ASSERT(timers->count_ > 0 && !is_deferred(timer));
         ASYNC__ASSERT(timer->deadline_ns <= timers->queue_.now_ns);
         timers->count_--;
+        if (!is_shared(timers)) extend_trail(&trail, timer);
         async_waker_t after = async__waker_mark(&timer->waker);
         if (!after.target) continue;
+        start_trail(&trail);
         unlock(timers);
         async__wake_after(after);
         lock(timers);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "fixture.h"
 #include "transcript.h"
+#include <string.h>
 
 /* A park that records its use, and whose time is set by hand. */
 static struct {
@@ -239,6 +240,64 @@ TEST(only_a_burst_of_timers_shares_its_wake_ups) {
 #endif
 }
 
+#if ASYNC_HOSTED
+enum { CROWD = 3001, GROUPS = 97, REUSED = 0xA5 };
+static async_sleep_t crowd[CROWD];
+static size_t crowd_order[CROWD], crowd_fired, crowd_freed;
+
+static int64_t crowd_deadline(size_t index) { return ASYNC_US(1 + index % GROUPS * 701); }
+
+static async_waker_t crowd_mark(uintptr_t index) {
+    assert_in_range(crowd_fired, 0, CROWD - 1);
+    crowd_order[crowd_fired++] = index;
+    return async_waker_noop();
+}
+
+/* Ends the sleeps that have fired so far, and puts their memory to another use. */
+static void crowd_free(void *data, uintptr_t index) {
+    (void)data;
+    (void)crowd_mark(index);
+    for (; crowd_freed < crowd_fired; crowd_freed++) {
+        assert_ready(crowd[crowd_order[crowd_freed]], &spy.cx, 0);
+        memset(&crowd[crowd_order[crowd_freed]], REUSED, sizeof crowd[0]);
+    }
+}
+#endif
+
+TEST(a_backlog_fires_whole_and_in_order_and_leaves_freed_timers_alone) {
+#if ASYNC_HOSTED
+    static const async_wake_target_t marks = {.mark = crowd_mark}, frees = {.wake = crowd_free};
+    async_context_t cx = *start_probed();
+    async_timers_batch_clock_reads(&timers);
+    for (size_t i = 0; i < CROWD; i++) {
+        cx.waker = async_waker(i % 53 ? &marks : &frees, i);
+        crowd[i] = async_sleep_until(crowd_deadline(i));
+        assert_pending(crowd[i], &cx);
+    }
+    for (size_t group = 13; crowd_fired < CROWD; group += 41) {
+        probe.now_ns = ASYNC_US(group * 701);
+        assert_parks(0, 0);
+        size_t due = 0;
+        for (size_t i = 0; i < CROWD; i++) due += crowd_deadline(i) <= probe.now_ns;
+        assert_int_equal(crowd_fired, due);
+        for (size_t i = 0; i < due; i++)
+            assert_true(crowd_deadline(crowd_order[i]) <= probe.now_ns);
+    }
+
+    size_t fired_of[GROUPS] = {0};
+    for (size_t i = 0; i < CROWD; i++) {
+        size_t index = crowd_order[i];
+        assert_int_equal(index / GROUPS, fired_of[index % GROUPS]++); /* equals keep their order */
+        if (i >= crowd_freed) assert_ready(crowd[index], &cx, 0);
+        for (size_t byte = 0; i < crowd_freed && byte < sizeof crowd[0]; byte++)
+            assert_int_equal(((unsigned char *)&crowd[index])[byte], REUSED);
+    }
+    assert_nothing_left();
+#else
+    skip(); /* Boards do not batch. */
+#endif
+}
+
 TEST(the_virtual_clock_jumps_unless_unparked) {
     start();
     async_park_unpark(&virtual_clock.park);
@@ -272,6 +331,7 @@ int main(void) {
         cmocka_unit_test(batched_resets_and_drops_agree_with_a_model),
         cmocka_unit_test(batched_durations_share_one_later_reading),
         cmocka_unit_test(only_a_burst_of_timers_shares_its_wake_ups),
+        cmocka_unit_test(a_backlog_fires_whole_and_in_order_and_leaves_freed_timers_alone),
         cmocka_unit_test(the_virtual_clock_jumps_unless_unparked),
         cmocka_unit_test(waiting_for_ever_is_a_deadlock),
     };

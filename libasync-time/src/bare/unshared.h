@@ -3,6 +3,7 @@
 #ifndef LIBASYNC_TIME_BARE_UNSHARED_H
 #define LIBASYNC_TIME_BARE_UNSHARED_H
 
+#define is_shared(timers) false
 #define lock(timers) ((void)0)
 #define unlock(timers) ((void)0)
 

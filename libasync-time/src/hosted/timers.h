@@ -67,7 +67,25 @@ bool async__timers_renew(async_timers_t *timers, async__timer_t *timer,
                          const async_waker_t *waker) {
     bool fired = !is_shared(timers) && !timer_is_queued(timer) && !is_waiting(timers, timer) &&
                  async_waker_is_noop(timer->waker);
+    if (fired) follow_trail(timer);
     return !fired && renew_in_general(timers, timer, waker);
+}
+
+/* A backlog of more than a crowd would not stay in the cache. A stride's worth usually does. */
+enum { CROWD = 1024, STRIDE_NS = 1 << 20 };
+
+/* Fires what is due. In strides, the wheel splits each long list into short ones before it fires
+ * them, and those it can fetch from memory side by side. */
+static size_t catch_up(async_timers_t *timers) {
+    int64_t now_ns = read_clock(timers);
+    size_t fired = 0;
+    while (timers->batched_ && timers->count_ > CROWD) {
+        int64_t until_ns = async__queue_bound(&timers->queue_) | (STRIDE_NS - 1);
+        if (until_ns >= now_ns) break;
+        fired += fire(timers, until_ns);
+        if (has_deferred(timers)) read_clock(timers); /* a waker has armed one */
+    }
+    return fired + fire(timers, now_ns);
 }
 
 /* Cuts `timeout_ns` short at the next timer, and returns 0 if one has fired. */
@@ -75,7 +93,7 @@ static int64_t prepare_to_sleep(async_timers_t *timers, int64_t timeout_ns) {
     bool empty = async_timers_count(timers) == 0;
     int64_t delay_ns = empty ? 0 : coalescing_ns(timers, timeout_ns);
     if (delay_ns > 0) return delay_ns;
-    if (!empty && fire(timers, read_clock(timers)) > 0) return 0;
+    if (!empty && catch_up(timers) > 0) return 0;
     lock(timers);
     int64_t now_ns = timers->queue_.now_ns;
     /* With a timer from another thread since the count, `now_ns` is stale. */
@@ -94,7 +112,7 @@ static int sleep_and_fire(async_timers_t *timers, int64_t timeout_ns) {
     bool empty = timers->count_ == 0;
     if (empty) note_empty(timers);
     unlock(timers);
-    if (!empty) fire(timers, read_clock(timers));
+    if (!empty) catch_up(timers);
     return error;
 }
 
