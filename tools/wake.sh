@@ -10,9 +10,9 @@ layers=(sync time core) # in the order that the linker needs
 
 # The program, the core, its clock, the limits to the task and for the cycle, and what wakes it.
 rows=(
-    "notification cortex-m3 25000000 330 580 a notification"
-    "byte cortex-m3 25000000 650 1700 a byte, under a timeout"
-    "byte cortex-m0 48000000 720 2500 a byte, under a timeout"
+    "notification cortex-m3 25000000 170 380 a notification"
+    "byte cortex-m3 25000000 300 700 a byte, under a timeout"
+    "byte cortex-m0 48000000 350 850 a byte, under a timeout"
 )
 
 # build PROGRAM CORE HZ. Both cores' code runs on the board's Cortex-M3.

@@ -17,8 +17,8 @@ static int board_park(async_park_t *park, int64_t timeout_ns) {
     if (timeout_ns <= 0) return 0;
     uint32_t saved = interrupts_mask();
     if (!async__load(&self->unparked_, RELAXED)) self->board_->sleep(timeout_ns);
-    async__store(&self->unparked_, 0, RELAXED);
     interrupts_restore(saved);
+    async__store(&self->unparked_, 0, RELAXED);
     return 0;
 }
 

@@ -17,7 +17,7 @@ ASYNC__NORETURN static ASYNC__INLINE_ON_BOARDS void misused(const async_future_t
     const char *file = PANIC_FILE_OF(future);
     async_panic(file ? file : PANIC_FILE, file ? 0 : __LINE__,
                 PANIC_TEXT("polled a finished or empty future: make a new one",
-                           "finished or empty: make a new one"));
+                           "finished/empty: make a new one"));
 }
 
 void async__future_misused(const async_future_t *future) { misused(future); }

@@ -26,11 +26,8 @@ static void request_run(async_interrupt_executor_t *self) {
 }
 
 static async_waker_t interrupt_mark(uintptr_t tag) {
-    uint32_t saved = async_critical_enter();
     request_run(owner_of(((async_task_t *)tag)->executor));
-    async_waker_t after = async__local_ops.wake.mark(tag);
-    async_critical_exit(saved);
-    return after;
+    return async__local_ops.wake.mark(tag);
 }
 
 /* Called under the task's lock. */

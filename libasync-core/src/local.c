@@ -3,7 +3,8 @@
  *
  * A queue supplies the executor's three operations, run_round() and step(), and answers
  * has_tasks(), has_ready(), first_live() and count_live(). prepare_to_run() precedes any run of
- * tasks, and after make_drivers_due() the next step runs the drivers.
+ * tasks, prepare_to_sleep() makes the wakes of later steps cheaper, and after make_drivers_due()
+ * the next step runs the drivers.
  */
 #include "form.h"
 #include <libasync/internal/dump.h>
@@ -31,7 +32,14 @@ typedef struct {
 static ASYNC__INLINE_ON_BOARDS bool enter(async_local_t *local, run_scope_t *scope) {
     if (local->running_) return false;
     local->running_ = true;
+#if ASYNC__BOARD
+    /* Each poll sets the rest, and clearing it would call memset. */
+    scope->cx.timers = local->park_->timers;
+    scope->cx.reactor = local->park_->reactor;
+    scope->cx.locals_ = NULL;
+#else
     scope->cx = (async_context_t){.timers = local->park_->timers, .reactor = local->park_->reactor};
+#endif
     if (ASYNC_HOSTED) scope->outer = swap_current(&local->executor);
     prepare_to_run(local);
     return true;
@@ -54,6 +62,7 @@ int async_local_round(async_local_t *local) {
 int async_local_turn(async_local_t *local, int64_t timeout_ns) {
     run_scope_t scope;
     if (!enter(local, &scope)) return ASYNC_EDEADLK;
+    prepare_to_sleep(local);
     make_drivers_due(local);
     return leave(local, &scope, step(local, &scope.cx, timeout_ns));
 }
@@ -85,6 +94,7 @@ int async_local_run(async_local_t *local) {
     run_scope_t scope;
     int error = 0;
     if (!enter(local, &scope)) return ASYNC_EDEADLK;
+    prepare_to_sleep(local);
     while (!error && has_tasks(local)) error = step(local, &scope.cx, ASYNC_FOREVER);
     return leave(local, &scope, error);
 }
@@ -104,6 +114,7 @@ int async_local_block_on(async_local_t *local, async_future_t *future) {
     run_scope_t scope;
     async_task_t task = {0};
     if (!enter(local, &scope)) return ASYNC_EDEADLK;
+    prepare_to_sleep(local);
     int error = async_spawn(&local->executor, &task, future);
     if (error) return leave(local, &scope, error);
 

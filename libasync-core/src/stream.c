@@ -12,7 +12,7 @@ static async_poll_t counted(async_poll_t poll, const size_t *out, const async_co
     return poll;
 }
 
-static ASYNC__IF_WATCHED async_poll_t read_in_general(async_read_t *self, async_context_t *cx) {
+static ASYNC__NOINLINE async_poll_t read_in_general(async_read_t *self, async_context_t *cx) {
     if (!self->stream->ops) return async_future_finish(&self->future, ASYNC_ECLOSED);
     if (self->future.step == UNPOLLED) {
         if (self->size == 0) return async_future_finish(&self->future, ASYNC_EINVAL);
@@ -22,11 +22,17 @@ static ASYNC__IF_WATCHED async_poll_t read_in_general(async_read_t *self, async_
 }
 
 static async_poll_t read_poll(async_read_t *self, async_context_t *cx) {
+#if !ASYNC_HOSTED
+    /* With no binding there is no idle limit to tell, and this saves no registers. */
+    bool plain = self->future.step != UNPOLLED && !cx->locals_;
+    return plain ? self->stream->ops->read(self, cx) : read_in_general(self, cx);
+#else
     const async_stream_ops_t *ops = self->stream->ops;
     if (self->future.step > async__traffic_floor(cx)) return ops->read(self, cx);
     if (!ops || self->size <= async__traffic_floor(cx)) return read_in_general(self, cx);
     self->future.step = POLLED;
     return ops->read(self, cx);
+#endif
 }
 
 static async_poll_t read_drop(async_read_t *self, async_context_t *cx) {

@@ -19,7 +19,7 @@ __attribute__((always_inline)) static inline int spawn(async_executor_t *executo
                     PANIC_TEXT(status_is_live(status)
                                    ? "spawned a live task: join it first"
                                    : "a group holds this task: use async_group_next",
-                               "live task: join or async_group_next"));
+                               "live task: join/async_group_next"));
     if (group && !group->task_ops_) {
         /* As an array it has its own section, which async_spawn() does not link. */
         static const char message[] = ASYNC__TEXT("zeroed group: assign it async_group()");
@@ -126,7 +126,8 @@ async_waker_t async__task_mark_aborted(async_task_t *task) {
     uint32_t status = task_lock_if_spawned(task);
     if (!status) return after;
     if (!(status & (TASK_FINISHED | TASK_ABORTED))) {
-        task_set_status(task, status | TASK_ABORTED);
+        /* A zeroed future is polled even so, for the panic. A board's poll leaves that to this. */
+        if (!ASYNC__BOARD || task->future->ops) task_set_status(task, status | TASK_ABORTED);
         async_waker_t waker = async_waker(&task->executor->ops->wake, (uintptr_t)task);
         after = async__waker_mark(&waker);
     }

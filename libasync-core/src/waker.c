@@ -9,8 +9,16 @@ void async_waker_wake_by_ref(async_waker_t waker) {
         target->wake(target->data, waker.tag);
         return;
     }
+#if ASYNC__BOARD
+    async_waker_t (*mark)(uintptr_t) = target->mark;
+    uint32_t saved = async_critical_enter();
+    waker = mark(waker.tag);
+    async_critical_exit(saved);
+    async_waker_wake(waker);
+#else
     async_waker_t after = target->mark(waker.tag);
     if (after.target) async_waker_wake(after);
+#endif
 }
 
 ASYNC__NOINLINE void async_waker_wake(async_waker_t waker) {

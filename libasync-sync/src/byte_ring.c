@@ -9,8 +9,8 @@
 #include <libasync/byte_ring.h>
 #include <libasync/internal/wake.h>
 
-/* The most bytes that one locked section copies. */
-enum { CHUNK = ASYNC__BOARD ? 8 : 4096 };
+/* The most bytes that one locked section copies, and that it copies one by one. */
+enum { CHUNK = ASYNC__BOARD ? 8 : 4096, FEW = 4 };
 
 static async_byte_ring_t *ring_of(async_stream_t *stream) {
     return ASYNC_CONTAINER_OF(stream, async_byte_ring_t, stream);
@@ -19,7 +19,7 @@ static async_byte_ring_t *ring_of(async_stream_t *stream) {
 static size_t least(size_t a, size_t b) { return a < b ? a : b; }
 
 /* The index that is `offset` bytes after the oldest. */
-static ASYNC__INLINE size_t index_at(const async_byte_ring_t *ring, size_t offset) {
+static ASYNC__INLINE_ON_BOARDS size_t index_at(const async_byte_ring_t *ring, size_t offset) {
     size_t index = ring->head_ + offset;
     return index < ring->size_ ? index : index - ring->size_;
 }
@@ -64,7 +64,7 @@ int async_byte_ring_put(async_byte_ring_t *ring, uint8_t byte) {
     async_byte_ring_start_t *start = ring->start_;
     ring->length_ = length + 1;
     ring->storage_[index_at(ring, length)] = byte;
-    unlock_and_tell(ring, &ring->reader_);
+    async__unlock_and_wake(&ring->lock_, async__waker_mark_in_line(&ring->reader_.waker));
     if (start) start(ring);
     return 0;
 }
@@ -130,7 +130,8 @@ static async_poll_t drop_user(async_byte_ring_t *ring, async__ring_user_t *user)
     return leave(ring, user, &none, ASYNC_ECANCELED);
 }
 
-static async_poll_t ring_read(async_read_t *read, async_context_t *cx) {
+static ASYNC__NOINLINE_ON_BOARDS async_poll_t read_in_general(async_read_t *read,
+                                                              async_context_t *cx) {
     async_byte_ring_t *ring = ring_of(read->stream);
     bool may_go_on = async_context_spend(cx);
     async_waker_t spare;
@@ -152,6 +153,57 @@ static async_poll_t ring_read(async_read_t *read, async_context_t *cx) {
     bool closed = done == 0 && ring->refusal_ == ASYNC_ECLOSED;
     return leave(ring, &ring->reader_, &spare, closed ? ASYNC_ECLOSED : 0);
 }
+
+#if ASYNC__BOARD
+/* Under the lock: whether `read` has nobody to tell when it ends, and no waker to give up. */
+static ASYNC__INLINE_ON_BOARDS bool is_alone(const async_byte_ring_t *ring,
+                                             const async_read_t *read) {
+    return (ring->reader_.future == &read->future || !ring->reader_.future) &&
+           !((uintptr_t)ring->reader_.waker.target | (uintptr_t)ring->writer_.future |
+             (unsigned)ring->refusal_);
+}
+
+/* Under the lock: moves `size` bytes, which is at least one. */
+static ASYNC__INLINE_ON_BOARDS void take_few(async_byte_ring_t *ring, uint8_t *to, size_t size) {
+    size_t head = ring->head_;
+    ring->length_ -= size;
+    do {
+        *to++ = ring->storage_[head];
+        if (++head >= ring->size_) head -= ring->size_;
+    } while (--size);
+    ring->head_ = head;
+}
+
+/* A reader that keeps up with a handler finds a few bytes or none, and needs one short section. */
+static async_poll_t ring_read(async_read_t *read, async_context_t *cx) {
+    async_byte_ring_t *ring = ring_of(read->stream);
+    uint32_t saved = async_critical_enter();
+    if (is_alone(ring, read) && cx->budget > 0) {
+        size_t size = ring->length_;
+        if (size > read->size) size = read->size;
+        if (size - 1 < FEW) {
+            async__context_charge(cx);
+            read->out = size;
+            ring->reader_.future = NULL;
+            take_few(ring, read->buffer, size);
+            async_critical_exit(saved);
+            return ASYNC_READY;
+        }
+        if (size == 0 && async__waker_is_plain(&cx->waker)) {
+            async__context_charge(cx);
+            ring->reader_.future = &read->future;
+            ring->reader_.waker.target = cx->waker.target;
+            ring->reader_.waker.tag = cx->waker.tag;
+            async_critical_exit(saved);
+            return ASYNC_PENDING;
+        }
+    }
+    async_critical_exit(saved);
+    return read_in_general(read, cx);
+}
+#else
+#define ring_read read_in_general
+#endif
 
 static async_poll_t ring_drop_read(async_read_t *read, async_context_t *cx) {
     (void)cx;

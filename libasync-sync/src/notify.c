@@ -9,22 +9,45 @@
 /* A future's step. NOTIFIED is out of the queue, and has yet to report it. */
 enum { WAIT_NEW, WAIT_QUEUED, WAIT_NOTIFIED };
 
+#if ASYNC__BOARD
+/* Under the lock. The permit is the last that it touches of the future, or of the notify, so a poll
+ * that finds the permit need not take the lock. */
+static ASYNC__INLINE_ON_BOARDS async_waker_t give_permit(async_notify_t *notify,
+                                                         async_notify_wait_t *first) {
+    async__list_remove_first(&notify->waiters_);
+    async__store(&first->waiter_.place_, ASYNC__WAITER_WOKEN, RELAXED);
+    async_waker_t after = async__waker_mark_in_line(&first->waiter_.waker_);
+    async__store(&first->permit_, true, RELEASE);
+    return after;
+}
+#else
+static async_waker_t give_permit(async_notify_t *notify, async_notify_wait_t *first) {
+    first->permit_ = true;
+    return async__waiter_wake(&notify->waiters_, &first->waiter_);
+}
+#endif
+
 /* Under the lock. */
-static async_waker_t offer_permit(async_notify_t *notify) {
+static ASYNC__INLINE_ON_BOARDS async_waker_t offer_permit(async_notify_t *notify) {
     async_waiter_t *waiter = async__waiter_first(&notify->waiters_);
     if (!waiter) {
         notify->permit_ = true;
         return async_waker_noop();
     }
     ASYNC__ASSERT(!notify->permit_);
-    ASYNC_CONTAINER_OF(waiter, async_notify_wait_t, waiter_)->permit_ = true;
-    return async__waiter_wake(&notify->waiters_, waiter);
+    return give_permit(notify, ASYNC_CONTAINER_OF(waiter, async_notify_wait_t, waiter_));
 }
 
 void async_notify_one(async_notify_t *notify) {
-    async__lock(&notify->lock_);
+#if ASYNC__BOARD
+    async__lock_t section; /* any lock will do, and the notify may be gone before the unlock */
+    async__lock_t *lock = &section;
+#else
+    async__lock_t *lock = &notify->lock_;
+#endif
+    async__lock(lock);
     async_waker_t after = offer_permit(notify);
-    async__unlock_and_wake(&notify->lock_, after);
+    async__unlock_and_wake(lock, after);
 }
 
 void async_notify_all(async_notify_t *notify) {
@@ -56,10 +79,21 @@ void async_notify_listen(async_notify_wait_t *wait) {
 }
 
 /* The budget delays only the report, so that no async_notify_all() is missed for want of it. */
-static async_poll_t wait_poll(async_notify_wait_t *self, async_context_t *cx) {
+static ASYNC__NOINLINE_ON_BOARDS async_poll_t poll_locked(async_notify_wait_t *self,
+                                                          async_context_t *cx) {
     if (self->future.step != WAIT_NOTIFIED) advance(self, cx->waker);
     return self->future.step == WAIT_NOTIFIED && async_context_spend(cx) ? ASYNC_READY
                                                                          : ASYNC_PENDING;
+}
+
+static async_poll_t wait_poll(async_notify_wait_t *self, async_context_t *cx) {
+#if ASYNC__BOARD
+    if (async__load(&self->permit_, ACQUIRE) && cx->budget > 0) {
+        async__context_charge(cx);
+        return ASYNC_READY;
+    }
+#endif
+    return poll_locked(self, cx);
 }
 
 static async_poll_t wait_drop(async_notify_wait_t *self, async_context_t *cx) {

@@ -168,8 +168,8 @@ static ASYNC__INLINE_ON_BOARDS void doze(async_tick_park_t *self, const async__t
     if (!async__load(&self->unparked_, RELAXED) &&
         (!limit || timer_is_waiting(&self->timers, limit)))
         self->source_->sleep();
-    async__store(&self->unparked_, 0, RELAXED);
     interrupts_restore(saved);
+    async__store(&self->unparked_, 0, RELAXED);
 }
 
 /* The limit is a timer that wakes nobody: its interrupt is enough. */

@@ -10,9 +10,10 @@ static async_poll_t wind_down(async_timeout_t *self, async_context_t *cx, int if
     return limit_wind_down(&self->future, &self->sleep_, self->child_, cx, if_canceled);
 }
 
-static ASYNC__INLINE_ON_BOARDS async_poll_t end_in_time(async_timeout_t *self) {
+static ASYNC__INLINE_ON_BOARDS async_poll_t end_in_time(async_timeout_t *self,
+                                                        const async_future_t *child) {
+    self->error = child->error;
     sleep_abandon(&self->sleep_);
-    self->error = self->child_->error;
     return ASYNC_READY;
 }
 
@@ -35,7 +36,7 @@ static async_poll_t timeout_poll(async_timeout_t *self, async_context_t *cx) {
     if (self->future.step == TIMEOUT_RUNNING) {
         if (child->ops->poll(child, cx) == ASYNC_READY) { /* it was Pending last time */
             async__future_end(child, 0);
-            return end_in_time(self);
+            return end_in_time(self, child);
         }
         int outcome = async__sleep_check(&self->sleep_, cx);
         return outcome == ASYNC_EINPROGRESS ? ASYNC_PENDING : expire(self, cx, outcome);
@@ -43,7 +44,7 @@ static async_poll_t timeout_poll(async_timeout_t *self, async_context_t *cx) {
     if (self->future.step != TIMEOUT_NEW) return end_late(self, cx);
     bool starved = cx->budget == 0;
     self->future.step = TIMEOUT_RUNNING;
-    if (async_future_poll(child, cx) == ASYNC_READY) return end_in_time(self);
+    if (async_future_poll(child, cx) == ASYNC_READY) return end_in_time(self, child);
     int outcome = sleep_check_quickly(&self->sleep_, cx);
     if (outcome == ASYNC_EINPROGRESS || (!async_context_spend(cx) && starved)) return ASYNC_PENDING;
     return expire(self, cx, outcome);

@@ -72,7 +72,9 @@ static size_t fire(async_timers_t *timers, int64_t now_ns) {
         ASYNC__ASSERT(timer->deadline_ns <= timers->queue_.now_ns);
         timers->count_--;
         if (!is_shared(timers)) extend_trail(&trail, timer);
-        async_waker_t after = async__waker_mark(&timer->waker);
+        /* A board's queue has no lock to mark under, so there the whole wake comes after. */
+        async_waker_t after =
+            ASYNC__BOARD ? async__waker_take(&timer->waker) : async__waker_mark(&timer->waker);
         if (!after.target) continue;
         start_trail(&trail);
         unlock(timers);
@@ -141,11 +143,6 @@ static void timers_unpark(async_park_t *park) {
     async_park_t *inner = timers_of(park)->inner_;
     if (inner) async_park_unpark(inner);
 }
-
-#if ASYNC__BOARD
-_Static_assert(offsetof(async_timers_t, inner_) == offsetof(async__timers_head_t, inner),
-               "a wake reaches the inner park without a call");
-#endif
 
 const async_park_ops_t async__timers_ops = {timers_now, timers_park, timers_unpark};
 

@@ -26,11 +26,18 @@ typedef struct async_local_t {
 #if ASYNC__BOARD
     bool running_;
     /* Shared, under the lock. */
-    bool sleeping_, closed_;
+    uint8_t sleeping_;
+    bool closed_;
     uint8_t unparking_;
     async__lock_t lock_;
     async_task_t *woken_;
-    async__link_t live_;
+    ASYNC__EXTENSION union {
+        async__link_t live_; /* only `next` */
+        ASYNC__EXTENSION struct {
+            async__link_t *first_live_;
+            uint32_t *wake_flag_;
+        };
+    };
     uintptr_t last_order_;
 #else
     /* The running thread's. */

@@ -41,7 +41,8 @@ struct async_wake_target_t {
     /**
      * For executors, in place of the members above. It runs under the lock of whatever is waking,
      * which keeps the woken task alive, so it may only mark and enqueue. The waker that it returns,
-     * usually the no-op, is woken after the unlock: that is the place to unpark.
+     * usually the no-op, is woken after the unlock: that is the place to unpark. Only the library
+     * and other marks call it, and on a board always in the critical section.
      */
     async_waker_t (*mark)(uintptr_t tag);
 };

@@ -265,6 +265,8 @@ static ASYNC__INLINE int step(async_local_t *local, async_context_t *cx, int64_t
 
 static void prepare_to_run(async_local_t *local) { drain_inbox(local, false); }
 
+static void prepare_to_sleep(async_local_t *local) { (void)local; }
+
 static void make_drivers_due(async_local_t *local) { local->since_drivers_ = DRIVER_INTERVAL; }
 
 static bool has_tasks(async_local_t *local) {

@@ -15,19 +15,17 @@
 
 enum { QUEUED = 1, ORDER_STEP = 2 };
 
+/* In the critical section, as every mark is on a board. */
 static async_waker_t local_mark(uintptr_t tag) {
     async_task_t *task = (async_task_t *)tag;
     async__task_check_wake(task);
     async_local_t *local = local_of(task->executor);
-    uint32_t saved = async_critical_enter();
     if (!(task->state & QUEUED)) {
         task->state += QUEUED;
         task->next = local->woken_;
         local->woken_ = task;
     }
-    async_waker_t after = claim_unpark(local);
-    async_critical_exit(saved);
-    return after;
+    return claim_unpark(local);
 }
 
 /* Called under the task's lock. */
@@ -69,39 +67,59 @@ static async_task_t *sort(async_task_t *stack) {
     return sorted;
 }
 
-static void run_round(async_local_t *local, async_context_t *cx) {
+static ASYNC__INLINE_ON_BOARDS void run_woken(async_local_t *local, async_context_t *cx) {
     uint32_t saved = async_critical_enter();
     async_task_t *next = local->woken_;
     local->woken_ = NULL;
     local->sleeping_ = false;
     async_critical_exit(saved);
 
-    for (next = sort(next); next;) {
+    if (!next) return;
+    if (next->next) next = sort(next);
+    do {
         async_task_t *task = next;
         next = task->next;
         /* No waker writes to a task that is queued, so this needs no lock. */
         ASYNC__ASSERT(task->state & QUEUED);
         async__store(&task->state, task->state - QUEUED, SEQ_CST);
-        task_run_any(task, cx);
-    }
+        task_run(task, cx, local_retire);
+    } while (next);
 }
 
 /* Under the lock. */
 static bool has_ready(async_local_t *local) { return local->woken_ != NULL; }
 
-/* One step of a loop: the drivers, with a sleep if no task is ready, and then a round. */
-static ASYNC__INLINE_ON_BOARDS int step(async_local_t *local, async_context_t *cx,
-                                        int64_t timeout_ns) {
-    uint32_t saved = async_critical_enter();
-    bool idle = !has_ready(local);
-    local->sleeping_ = idle;
-    async_critical_exit(saved);
-    int error = local->park_->ops->park(local->park_, idle && timeout_ns > 0 ? timeout_ns : 0);
-    if (!error) run_round(local, cx);
+/* A step, or with a negative timeout only its round. As one function, it has saved its registers
+ * before it sleeps, and not between an interrupt and the task. */
+static int advance(async_local_t *local, async_context_t *cx, int64_t timeout_ns) {
+    int error = 0;
+    if (timeout_ns >= 0) {
+        uint32_t saved = async_critical_enter();
+        local->sleeping_ = !has_ready(local);
+        if (has_ready(local)) timeout_ns = 0;
+        async_critical_exit(saved);
+        error = local->park_->ops->park(local->park_, timeout_ns);
+    }
+    if (!error) run_woken(local, cx);
     return error;
 }
 
+static ASYNC__INLINE_ON_BOARDS void run_round(async_local_t *local, async_context_t *cx) {
+    (void)advance(local, cx, -1);
+}
+
+/* One step of a loop: the drivers, with a sleep if no task is ready, and then a round. */
+static ASYNC__INLINE_ON_BOARDS int step(async_local_t *local, async_context_t *cx,
+                                        int64_t timeout_ns) {
+    return advance(local, cx, timeout_ns > 0 ? timeout_ns : 0);
+}
+
 static void prepare_to_run(async_local_t *local) { (void)local; }
+
+static ASYNC__INLINE_ON_BOARDS void prepare_to_sleep(async_local_t *local) {
+    uint32_t *flag = async__park_wake_flag(local->park_);
+    if (flag) async__store(&local->wake_flag_, flag, RELAXED);
+}
 
 static void make_drivers_due(async_local_t *local) { (void)local; }
 

@@ -32,22 +32,25 @@ static ASYNC__INLINE_ON_BOARDS void task_begin_full_end(async_task_t *task) {
     async__unlock(&task->lock_);
 }
 
-static ASYNC__INLINE_ON_BOARDS bool task_run_any(async_task_t *task, async_context_t *cx) {
+/* `retire` is one that does without its executor, or NULL to use the task's own. */
+static ASYNC__INLINE_ON_BOARDS bool task_run(async_task_t *task, async_context_t *cx,
+                                             bool (*retire)(async_executor_t *, async_task_t *)) {
     async_future_t *future = task->future;
     bool running = false;
     if (!async_future_is_done(future)) {
         task_lend_context(task, task->executor, task->executor->ops, cx);
-        /* A zeroed future is polled even so, for the panic. */
-        bool drop = future->ops ? task_status(task) & TASK_ABORTED : false;
+        bool drop = task_status(task) & TASK_ABORTED;
         if (async__future_advance(future, cx, drop) == ASYNC_PENDING) return false;
         running = true;
     }
     async__lock(&task->lock_);
     if (task->end_) return task->end_(task, running);
-    bool retired = task->executor->ops->retire(task->executor, task);
+    bool retired = retire ? retire(NULL, task) : task->executor->ops->retire(task->executor, task);
     if (retired) task_set_status(task, task_status(task) | TASK_FINISHED);
     async__unlock(&task->lock_);
     return retired;
 }
+
+#define task_run_any(task, cx) task_run(task, cx, NULL)
 
 #endif

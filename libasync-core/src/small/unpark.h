@@ -4,7 +4,7 @@
  * queued, and a waker tests it in the locked section in which it queues one. A park remembers an
  * unpark that comes before the sleep.
  *
- * Unparking one of the library's own board parks is a store, which is made in that same section.
+ * Unparking a board park or a tick park is a store to `*wake_flag_`, in that same section.
  * A kernel park is given its wake in that section too: see internal/kernel_park.h.
  * Any other `unpark` is called after the unlock, where its caller may be preempted for long. So no
  * wake relies on an unpark that has yet to be made: `sleeping_` stays set until all have returned.
@@ -29,8 +29,10 @@ static void deliver_unpark(void *data, uintptr_t tag) {
     async_park_unpark(local->park_);
     uint32_t saved = async_critical_enter();
     ASYNC__ASSERT(local->unparking_ > 0);
-    /* With no task queued, the executor has run since, and this is a later sleep. */
-    if (local->unparking_-- == 1 && local->woken_) local->sleeping_ = false;
+    local->unparking_--;
+    /* With no task queued, the executor has run since, and this is a later sleep. If it is awake,
+     * setting `sleeping_` costs at most a needless unpark. */
+    if (local->woken_) local->sleeping_ = local->unparking_;
     async_critical_exit(saved);
 }
 
@@ -39,13 +41,18 @@ static const async_wake_target_t unpark_target = {.wake = deliver_unpark};
 /* Under the lock, having queued a task. Returns the unpark to deliver, if one is due. */
 static ASYNC__INLINE_ON_BOARDS async_waker_t claim_unpark(async_local_t *local) {
     const async_wake_target_t *target = NULL;
-    if (local->sleeping_ && !async__unpark_in_place(local->park_)) {
-        async_park_t *park = local->park_;
-        if ((const void *)park->reactor == park->ops)
-            return ((const async__kernel_park_ops_t *)park->ops)->give(park);
-        local->unparking_++;
-        ASYNC__ASSERT(local->unparking_ > 0);
-        target = &unpark_target;
+    if (local->sleeping_) {
+        uint32_t *flag = async__load(&local->wake_flag_, RELAXED);
+        if (flag) {
+            async__store(flag, local->sleeping_, RELAXED);
+        } else {
+            async_park_t *park = local->park_;
+            if ((const void *)park->reactor == park->ops)
+                return ((const async__kernel_park_ops_t *)park->ops)->give(park);
+            local->unparking_++;
+            ASYNC__ASSERT(local->unparking_ > 0);
+            target = &unpark_target;
+        }
     }
     return async_waker(target, (uintptr_t)local);
 }

@@ -23,6 +23,13 @@ static inline void async__list_remove(async__list_t *list, async__link_t *link) 
     link->next = link->prev = NULL;
 }
 
+/* For a list that is not empty. The link that it removes keeps its `next`. */
+static inline void async__list_remove_first(async__list_t *list) {
+    async__link_t *next = list->first->next;
+    list->first = next;
+    *(next ? &next->prev : &list->last) = NULL;
+}
+
 /* Removes and returns the first link, or NULL. */
 static inline async__link_t *async__list_pop(async__list_t *list) {
     async__link_t *link = list->first;

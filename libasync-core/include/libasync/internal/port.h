@@ -23,6 +23,13 @@ ASYNC__BEGIN_DECLS
 #define ASYNC__INLINE_ON_BOARDS inline
 #endif
 
+/* For the general path behind a quick one that only boards have, which then saves no registers. */
+#if ASYNC__BOARD
+#define ASYNC__NOINLINE_ON_BOARDS ASYNC__NOINLINE
+#else
+#define ASYNC__NOINLINE_ON_BOARDS
+#endif
+
 /* `order` is RELAXED, ACQUIRE, RELEASE, ACQ_REL or SEQ_CST. A model checker defines its own. */
 #ifndef async__load
 #define async__load(word, order) __atomic_load_n(word, __ATOMIC_##order)

@@ -63,6 +63,21 @@ ASYNC__MUST_USE static ASYNC__INLINE async_waker_t async__waker_mark(async_waker
     return ASYNC__EXPECT(async__waker_is_plain(&waker), 1) ? waker.target->mark(waker.tag) : waker;
 }
 
+/* The same, for the wakes that handlers make, where a call would cost as much as the work. */
+ASYNC__MUST_USE static ASYNC__INLINE_ON_BOARDS async_waker_t
+async__waker_mark_in_line(async_waker_t *stored) {
+    const async_wake_target_t *target = stored->target;
+    stored->target = NULL;
+    return target && target->mark ? target->mark(stored->tag) : async_waker(target, stored->tag);
+}
+
+/* Likewise, async__waker_clear(). */
+static ASYNC__INLINE_ON_BOARDS void async__waker_clear_in_line(async_waker_t *stored) {
+    const async_wake_target_t *target = stored->target;
+    stored->target = NULL;
+    if (target && target->drop) target->drop(target->data, stored->tag);
+}
+
 /* After the unlock: the second half of a wake. */
 static ASYNC__INLINE_ON_BOARDS void async__wake_after(async_waker_t after) {
 #if ASYNC__BOARD
@@ -205,7 +220,7 @@ ASYNC__SECTION void async__unlock_and_drop(async__lock_t *lock, const async_wake
 /* Unlocks, and runs the second half of the one wake that was marked under the lock. */
 ASYNC__SECTION void async__unlock_and_wake(async__lock_t *lock, async_waker_t after) {
     async__unlock(lock);
-    async__wake_after(after);
+    if (!ASYNC__BOARD || after.target) async__wake_after(after);
 }
 
 /* The same for several wakes. */

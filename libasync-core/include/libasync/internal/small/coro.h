@@ -4,6 +4,11 @@
 #define LIBASYNC_INTERNAL_SMALL_CORO_H
 
 ASYNC__API async_poll_t async__frame_resume(async_future_t *future, async_context_t *cx);
-#define ASYNC__FRAME_RESUME(future, cx, awaiting) async__frame_resume(future, cx)
+ASYNC__API async_poll_t async__frame_advance(async_future_t *future, async_context_t *cx);
+
+/* With the store here, the library's part ends in a jump. */
+#define ASYNC__FRAME_RESUME(future, cx, awaiting)                      \
+    (async__frame_advance(future, cx) == ASYNC_PENDING ? ASYNC_PENDING \
+                                                       : (*(awaiting) = NULL, ASYNC_READY))
 
 #endif
