@@ -152,9 +152,37 @@ TEST(many_timers_mask_for_little_longer_than_one) {
     assert_in_range(many, one / 2, 2 * one);
 }
 
+static unsigned marks;
+
+static async_waker_t mark_in_section(uintptr_t tag) {
+    (void)tag;
+    assert_int_not_equal(depth, 0);
+    marks++;
+    return async_waker_noop();
+}
+
+/* The local executor's mark relies on it. */
+TEST(a_mark_runs_in_the_section_where_no_lock_is_held_too) {
+    static const async_wake_target_t target = {.mark = mark_in_section};
+    static async_timers_t timers;
+    async_context_t cx = async_context(async_waker(&target, 0));
+    start();
+    async_waker_wake_by_ref(cx.waker);
+    async_waker_wake(cx.waker);
+
+    async_timers_init(&timers, NULL);
+    cx.timers = &timers;
+    async_sleep_t sleep = async_sleep(1);
+    assert_int_equal(async_future_poll(&sleep.future, &cx), ASYNC_PENDING);
+    assert_int_equal(async_timers_advance(&timers, 1), 1);
+    assert_int_equal(async_future_poll(&sleep.future, &cx), ASYNC_READY);
+    assert_int_equal(marks, 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_interrupt_raised_in_each_locked_section_waits_for_its_end),
+        cmocka_unit_test(a_mark_runs_in_the_section_where_no_lock_is_held_too),
         cmocka_unit_test(only_waking_many_masks_for_longer_with_many_waiters),
         cmocka_unit_test(many_timers_mask_for_little_longer_than_one),
     };
