@@ -3,7 +3,7 @@
  *
  * A queue supplies the executor's three operations, run_round() and step(), and answers
  * has_tasks(), has_ready(), first_live() and count_live(). prepare_to_run() precedes any run of
- * tasks, prepare_to_sleep() makes the wakes of later steps cheaper, and after make_drivers_due()
+ * tasks, prepare_to_sleep() makes the wakes that end a sleep cheaper, and after make_drivers_due()
  * the next step runs the drivers.
  */
 #include "form.h"
@@ -82,6 +82,7 @@ size_t async_local_live_count(async_local_t *local) {
 }
 
 bool async_local_has_ready(async_local_t *local) {
+    prepare_to_sleep(local);
     /* Asked from inside the park, it must not withdraw the request for an unpark. */
     async__lock(&local->lock_);
     bool ready = has_ready(local);

@@ -10,10 +10,11 @@
 enum { WAIT_NEW, WAIT_QUEUED, WAIT_NOTIFIED };
 
 #if ASYNC__BOARD
+#define IN_LINE ASYNC__INLINE_ON_BOARDS
+
 /* Under the lock. The permit is the last that it touches of the future, or of the notify, so a poll
  * that finds the permit need not take the lock. */
-static ASYNC__INLINE_ON_BOARDS async_waker_t give_permit(async_notify_t *notify,
-                                                         async_notify_wait_t *first) {
+static IN_LINE async_waker_t give_permit(async_notify_t *notify, async_notify_wait_t *first) {
     async__list_remove_first(&notify->waiters_);
     async__store(&first->waiter_.place_, ASYNC__WAITER_WOKEN, RELAXED);
     async_waker_t after = async__waker_mark_in_line(&first->waiter_.waker_);
@@ -21,6 +22,8 @@ static ASYNC__INLINE_ON_BOARDS async_waker_t give_permit(async_notify_t *notify,
     return after;
 }
 #else
+#define IN_LINE
+
 static async_waker_t give_permit(async_notify_t *notify, async_notify_wait_t *first) {
     first->permit_ = true;
     return async__waiter_wake(&notify->waiters_, &first->waiter_);
@@ -28,7 +31,7 @@ static async_waker_t give_permit(async_notify_t *notify, async_notify_wait_t *fi
 #endif
 
 /* Under the lock. */
-static ASYNC__INLINE_ON_BOARDS async_waker_t offer_permit(async_notify_t *notify) {
+static IN_LINE async_waker_t offer_permit(async_notify_t *notify) {
     async_waiter_t *waiter = async__waiter_first(&notify->waiters_);
     if (!waiter) {
         notify->permit_ = true;
