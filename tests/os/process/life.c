@@ -44,8 +44,9 @@ TEST(a_signal_reaches_the_group_after_its_leader_has_ended) {
 static void close_group(const char *line, int64_t grace_ns, bool leader_first, const char *last) {
     async_pipe_t reader, writer;
     assert_int_equal(async_pipe_pair(&reader, &writer), 0);
-    start(SHELL(line), OPTIONS(.output = ASYNC_STDIO_FD(async_pipe_descriptor(&writer)),
-                               .errors = ASYNC_STDIO_NULL, .own_group = true, .grace_ns = grace_ns));
+    start(SHELL(line),
+          OPTIONS(.output = ASYNC_STDIO_FD(async_pipe_descriptor(&writer)),
+                  .errors = ASYNC_STDIO_NULL, .own_group = true, .grace_ns = grace_ns));
     close_now(async_close(&writer));
     expect_from(&reader.stream, "up\n");
     if (leader_first) expect_exit(0, 0);
@@ -146,9 +147,12 @@ TEST(a_run_serves_all_three_pipes_at_once) {
     static char input[SIZE], output[SIZE], errors[SIZE];
     for (size_t i = 0; i < SIZE; i++) input[i] = (char)numbered_byte(i);
     start(ASYNC_ARGUMENTS("tee", "/dev/stderr"), OPTIONS(PIPED, .errors = ASYNC_STDIO_PIPE));
-    async_process_run_t run = async_process_run(
-        &child, &(async_process_io_t){.input = {input, SIZE}, .output = output, .output_size = SIZE,
-                                      .errors = errors, .errors_size = SIZE});
+    async_process_run_t run =
+        async_process_run(&child, &(async_process_io_t){.input = {input, SIZE},
+                                                        .output = output,
+                                                        .output_size = SIZE,
+                                                        .errors = errors,
+                                                        .errors_size = SIZE});
     assert_int_equal(finish(run), 0);
     expect_status(run.out, 0, 0);
     assert_int_equal(run.output_size + run.errors_size, 2 * SIZE);
