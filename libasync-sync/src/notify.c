@@ -10,36 +10,34 @@
 enum { WAIT_NEW, WAIT_QUEUED, WAIT_NOTIFIED };
 
 #if ASYNC__BOARD
-#define IN_LINE ASYNC__INLINE_ON_BOARDS
-
 /* Under the lock. The permit is the last that it touches of the future, or of the notify, so a poll
  * that finds the permit need not take the lock. */
-static IN_LINE async_waker_t give_permit(async_notify_t *notify, async_notify_wait_t *first) {
-    async__list_remove_first(&notify->waiters_);
-    async__store(&first->waiter_.place_, ASYNC__WAITER_WOKEN, RELAXED);
-    async_waker_t after = async__waker_mark_in_line(&first->waiter_.waker_);
-    async__store(&first->permit_, true, RELEASE);
-    return after;
-}
-#else
-#define IN_LINE
-
-static async_waker_t give_permit(async_notify_t *notify, async_notify_wait_t *first) {
-    first->permit_ = true;
-    return async__waiter_wake(&notify->waiters_, &first->waiter_);
-}
-#endif
-
-/* Under the lock. */
-static IN_LINE async_waker_t offer_permit(async_notify_t *notify) {
+static ASYNC__INLINE_ON_BOARDS async_waker_t offer_permit(async_notify_t *notify) {
     async_waiter_t *waiter = async__waiter_first(&notify->waiters_);
     if (!waiter) {
         notify->permit_ = true;
         return async_waker_noop();
     }
     ASYNC__ASSERT(!notify->permit_);
-    return give_permit(notify, ASYNC_CONTAINER_OF(waiter, async_notify_wait_t, waiter_));
+    async__list_remove_first(&notify->waiters_);
+    async__store(&waiter->place_, ASYNC__WAITER_WOKEN, RELAXED);
+    async_waker_t after = async__waker_mark_in_line(&waiter->waker_);
+    async__store(&ASYNC_CONTAINER_OF(waiter, async_notify_wait_t, waiter_)->permit_, true, RELEASE);
+    return after;
 }
+#else
+/* Under the lock. */
+static async_waker_t offer_permit(async_notify_t *notify) {
+    async_waiter_t *waiter = async__waiter_first(&notify->waiters_);
+    if (!waiter) {
+        notify->permit_ = true;
+        return async_waker_noop();
+    }
+    ASYNC__ASSERT(!notify->permit_);
+    ASYNC_CONTAINER_OF(waiter, async_notify_wait_t, waiter_)->permit_ = true;
+    return async__waiter_wake(&notify->waiters_, waiter);
+}
+#endif
 
 void async_notify_one(async_notify_t *notify) {
 #if ASYNC__BOARD
