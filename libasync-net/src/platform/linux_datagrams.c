@@ -66,7 +66,7 @@ int async__platform_fill_buffers(async__socket_t *udp, size_t count, bool *drain
     }
     int filled = recvmmsg((int)udp->fd, messages, (unsigned)count, 0, NULL);
     if (filled < 0) return async__last_error();
-    for (int i = 0; i < filled; i++) {
+    for (size_t i = 0; i < count && i < (size_t)filled; i++) {
         (void)address_from_native(&senders[i], &buffers[i].from_); /* the socket is an IP one */
         buffers[i].size_ = messages[i].msg_len;
         buffers[i].segment_ = segment_size(&messages[i]);
