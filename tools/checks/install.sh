@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# Checks: once installed, each layer links alone by pkg-config, from CMake and from C++, and the tutorial works
+# Checks: once installed, each layer links alone by pkg-config, from CMake and from C++, and the README and tutorial work
 # Packages: clang cmake g++ libssl-dev liburing-dev make
 source tools/common.sh
 
@@ -21,7 +21,7 @@ install_layers time
 libasync/tests/packaging/link.sh "$libdir" libasync-time
 install_layers "$(IFS=, && echo "${layers[*]}")"
 
-cp -r libasync/tests/{packaging,checks} libasync/docs/tutorial.md .
+cp -r libasync/tests/{packaging,checks} libasync/README.md libasync/docs/tutorial.md .
 version=$(pkg-config --modversion libasync)
 rm -r libasync build-*
 
@@ -36,6 +36,7 @@ timeout 30 cmake/static
 
 python3 checks/headers.py libasync prefix/include --cxx g++
 PYTHONPATH=checks python3 packaging/layouts.py
+LD_LIBRARY_PATH=$libdir timeout 120 python3 packaging/readme.py README.md
 LD_LIBRARY_PATH=$libdir timeout 120 python3 packaging/tutorial.py tutorial.md
 
 numbers='ASYNC_VERSION ASYNC_VERSION_MAJOR.ASYNC_VERSION_MINOR.ASYNC_VERSION_PATCH'
