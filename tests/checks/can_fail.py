@@ -55,7 +55,11 @@ class ChecksCanFail(unittest.TestCase):
     def test_docs(self) -> None:
         blocks = ["void warns(void) { int unused; }", "int main(void) { return 3; }"]
         self.write("README.md", "".join(f"```c\n{block}\n```\n" for block in blocks))
+        self.write("OTHER.md", "# A title\n[a](#a-title) [b](gone.md) [c](README.md#gone)\n")
         said = self.complaint("docs.py", self.folder, self.folder)
+        self.assertIn("OTHER.md has a broken link: gone.md", said)
+        self.assertIn("OTHER.md has a broken link: README.md#gone", said)
+        self.assertNotIn("#a-title", said)
         self.assertIn("README.md:2 does not compile", said)
         self.assertIn("README.md:5 fails when run: exit status 3", said)
 

@@ -1,5 +1,8 @@
 # SPDX-License-Identifier: MIT
-"""Compiles every C block in README.md and docs/, and runs those whose main() takes no arguments."""
+"""Compiles every C block in README.md and docs/, and runs those whose main() takes no arguments.
+
+It also checks that each link within the tree leads to a file, and to a heading if it names one.
+"""
 
 import argparse
 import os
@@ -16,6 +19,9 @@ from toolchain import CC, WARNINGS, failure_of, finish, flags_of, headers_in, in
 
 BLOCK = re.compile(r"^ *```c\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 MAIN = re.compile(r"^int main\(", re.MULTILINE)
+FENCED = re.compile(r"^ *```.*?^ *```$", re.MULTILINE | re.DOTALL)
+HEADING = re.compile(r"^#+ (.*)", re.MULTILINE)
+LOCAL_LINK = re.compile(r"\]\((?!https?:)([^)\s]+)\)")
 EXIT_SKIPPED = 77
 # A block for a kernel is compiled in a board's form, against declarations that stand in for it.
 FOR_KERNEL = ["-DASYNC__BOARD_ON_HOST", f"-I{Path(__file__).resolve().parent / 'kernel'}"]
@@ -35,8 +41,30 @@ class Block:
         return f"{self.page.name}:{self.line}"
 
 
+def pages_in(root: Path) -> list[Path]:
+    return sorted([*root.glob("*.md"), *root.glob("docs/**/*.md")])
+
+
+def prose_of(page: Path) -> str:
+    return FENCED.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors_of(page: Path) -> set[str]:
+    headings = HEADING.findall(prose_of(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links(root: Path) -> Iterator[str]:
+    for page in pages_in(root):
+        for link in LOCAL_LINK.findall(prose_of(page)):
+            path, _, anchor = link.partition("#")
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                yield f"{page.name} has a broken link: {link}"
+
+
 def blocks_in(root: Path) -> Iterator[Block]:
-    for page in [root / "README.md", *sorted(root.glob("docs/**/*.md"))]:
+    for page in pages_in(root):
         text = page.read_text(encoding="utf-8")
         for match in BLOCK.finditer(text):
             yield Block(page, text.count("\n", 0, match.start(1)) + 1, textwrap.dedent(match[1]))
@@ -92,7 +120,8 @@ def main() -> None:
     cflags = [f"-I{args.build}", *flags_of(packages, "--cflags")]
     libs = [*flags_of(packages, "--libs", "--static"), "-pthread"]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        finish(filter(None, pool.map(lambda block: problem_with(block, cflags, libs), blocks)))
+        problems = pool.map(lambda block: problem_with(block, cflags, libs), blocks)
+        finish([*broken_links(args.root), *filter(None, problems)])
 
 
 if __name__ == "__main__":
