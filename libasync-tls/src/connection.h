@@ -11,7 +11,8 @@
  * Each direction of the inner stream is a *lane*, with at most one operation. That belongs to the
  * connection, and has the waker of the side that polled it last. Another side that needs the lane
  * just polls it, and so never depends on a future that its owner has put aside. A side ends only
- * when no operation has its waker. A reader sends only while there is no writer.
+ * when no operation has its waker. A reader sends only while there is no writer. While the writer
+ * needs input too, that lane has the *relay* instead: a counted waker that wakes both.
  *
  * The functions that take a turn return 0, an error, or ASYNC_EINPROGRESS for "Pending".
  */
@@ -61,6 +62,8 @@ typedef int step_t(turn_t *turn, async_future_t *future);
 async_poll_t async__tls_poll(async_tls_t *tls, int side, async_future_t *future, step_t *step,
                              async_context_t *cx);
 async_poll_t async__tls_close(async_close_t *close, async_context_t *cx);
+/* The target of the relay. The close waits for its clones, and so for any wake in flight. */
+async_wake_target_t async__tls_relay(async_tls_t *tls);
 
 /* lanes.c */
 

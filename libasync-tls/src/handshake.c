@@ -107,6 +107,7 @@ static int adopt(const async_tls_handshake_t *self) {
     memset(tls, 0, offsetof(async_tls_t, incoming_));
     tls->stream.ops = &async__tls_stream_ops;
     tls->inner_ = self->inner_;
+    tls->relay_ = async__tls_relay(tls);
     return 0;
 }
 

@@ -78,10 +78,14 @@ static bool run(turn_t *turn, async__tls_lane_t *lane, job_t job) {
     if (lane->job == JOB_NONE) start(tls, lane, job);
     if (lane->job != job) lane->dropping = true;
 
+    async_waker_t own = turn->cx->waker;
+    if (lane == &tls->input_ && tls->writer_needs_input_)
+        turn->cx->waker = async_waker(&tls->relay_, 0);
     lane->busy = true;
     turn_unlock(turn);
     async_poll_t poll = lane->dropping ? async_future_drop(&lane->op.future, turn->cx)
                                        : async_future_poll(&lane->op.future, turn->cx);
+    turn->cx->waker = own;
     async__lock(&tls->lock_);
     if (lane->contended) turn_wake_all(turn);
     /* The reader was waiting for this drop, which no longer has its waker. */

@@ -21,6 +21,36 @@ static async_poll_t end_turn(turn_t *turn, async_future_t *future, int result) {
     return result == ASYNC_EINPROGRESS ? ASYNC_PENDING : async_future_finish(future, result);
 }
 
+static void relay_wake(void *data, uintptr_t tag) {
+    turn_t turn = {.tls = data};
+    (void)tag;
+    async__lock(&turn.tls->lock_);
+    turn_wake(&turn, READER);
+    turn_wake(&turn, WRITER);
+    turn_unlock(&turn);
+}
+
+static void relay_clone(void *data, uintptr_t tag) {
+    async_tls_t *tls = data;
+    (void)tag;
+    async__lock(&tls->lock_);
+    tls->relay_clones_++;
+    async__unlock(&tls->lock_);
+}
+
+static void relay_drop(void *data, uintptr_t tag) {
+    turn_t turn = {.tls = data};
+    (void)tag;
+    async__lock(&turn.tls->lock_);
+    if (--turn.tls->relay_clones_ == 0) turn_wake(&turn, CLOSER);
+    turn_unlock(&turn);
+}
+
+async_wake_target_t async__tls_relay(async_tls_t *tls) {
+    return (async_wake_target_t){
+        .wake = relay_wake, .clone = relay_clone, .drop = relay_drop, .data = tls};
+}
+
 static void occupy(turn_t *turn, async_future_t *future) {
     turn->side->user = future;
     async__waker_swap(&turn->side->waker, &turn->spare);
@@ -111,7 +141,7 @@ async_poll_t async__tls_close(async_close_t *close, async_context_t *cx) {
     if (!turn.side->user) turn_wake_all(&turn);
     occupy(&turn, future);
 
-    bool in_use = tls->sides_[READER].user || tls->sides_[WRITER].user;
+    bool in_use = tls->sides_[READER].user || tls->sides_[WRITER].user || tls->relay_clones_ > 0;
     int result = in_use ? ASYNC_EINPROGRESS : send_the_rest(&turn, async_close_is_dropped(close));
     if (result == ASYNC_EINPROGRESS) return end_turn(&turn, future, result);
 

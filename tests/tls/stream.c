@@ -462,6 +462,47 @@ TEST(a_write_between_the_halves_of_a_ticket_waits_and_succeeds) {
     }
 }
 
+/* Whichever was polled last is put aside, and the other must be woken all the same. */
+TEST(a_future_that_is_put_aside_keeps_the_rest_of_a_ticket_from_nobody) {
+    for (int read_is_aside = 0; read_is_aside < 2; read_is_aside++) {
+        async_read_t read;
+        connect_wide();
+        receive_part_of_a_ticket(&read);
+        async_write_t write = async_write(&client.stream, "between", 7);
+        assert_pending(write, &writer_spy.cx);
+        assert_pending(read, &reader_spy.cx);
+        if (!read_is_aside) assert_pending(write, &writer_spy.cx);
+
+        reader_spy.wakes = writer_spy.wakes = 0;
+        lane_release(&wires[CLIENT].in, false);
+        assert_true(read_is_aside ? writer_spy.wakes : reader_spy.wakes);
+        if (read_is_aside) assert_ready(write, &writer_spy.cx, 0);
+        assert_ready(read, &reader_spy.cx, 0);
+        if (!read_is_aside) assert_ready(write, &writer_spy.cx, 0);
+        assert_hears(&server, "between");
+        disconnect();
+    }
+}
+
+/* The clone stands for a wake that another thread has yet to finish. */
+TEST(a_close_waits_for_a_wake_that_is_meant_for_both_sides) {
+    async_read_t read;
+    connect_wide();
+    receive_part_of_a_ticket(&read);
+    async_write_t write = async_write(&client.stream, "between", 7);
+    assert_pending(write, &writer_spy.cx);
+    async_waker_t in_flight = async_waker_clone(async_waker(&client.relay_, 0));
+    assert_dropped(write, &writer_spy.cx, ASYNC_ECANCELED);
+    assert_dropped(read, &reader_spy.cx, ASYNC_ECANCELED);
+    async_close_t close = async_close(&client);
+    assert_pending(close, &spy.cx);
+    spy.wakes = 0;
+    async_waker_wake(in_flight);
+    assert_true(spy.wakes);
+    assert_ready(close, &spy.cx, 0);
+    disconnect();
+}
+
 TEST(a_shutdown_between_the_halves_of_a_ticket_succeeds) {
     async_read_t read;
     connect_wide();
@@ -512,6 +553,8 @@ int main(void) {
         cmocka_unit_test(a_client_that_only_writes_is_sent_no_ticket),
         cmocka_unit_test(a_stream_with_no_buffer_carries_a_handshake_and_data),
         cmocka_unit_test(a_write_between_the_halves_of_a_ticket_waits_and_succeeds),
+        cmocka_unit_test(a_future_that_is_put_aside_keeps_the_rest_of_a_ticket_from_nobody),
+        cmocka_unit_test(a_close_waits_for_a_wake_that_is_meant_for_both_sides),
         cmocka_unit_test(a_shutdown_between_the_halves_of_a_ticket_succeeds),
         cmocka_unit_test(a_close_between_the_halves_of_a_ticket_waits_for_no_peer),
     };

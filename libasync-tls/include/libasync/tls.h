@@ -143,6 +143,8 @@ typedef struct async_tls_t {
     async__lock_t lock_;
     async__tls_side_t sides_[3];
     async__tls_lane_t input_, output_;
+    async_wake_target_t relay_;
+    size_t relay_clones_;
     struct ssl_st *ssl_;
     unsigned char *outgoing_;
     size_t outgoing_size_, sent_, held_;
