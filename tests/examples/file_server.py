@@ -21,7 +21,7 @@ import unittest
 from collections.abc import Iterator
 from pathlib import Path
 
-from servers import PATIENCE_SECONDS, THREADS_UNDER_TSAN, connect, receive, serving, skip_if_refused
+from servers import PATIENCE_SECONDS, connect, receive, serving, skip_if_refused
 
 HAS_TLS = sys.argv[1] == "tls"
 FOLDER = tempfile.TemporaryDirectory()
@@ -90,9 +90,6 @@ def file_server(*flags: str) -> Iterator[tuple["subprocess.Popen[str]", int]]:
     """It must then exit cleanly, which is also when a sanitizer looks for leaks."""
     with serving(*COMMAND, *flags) as (process, port):
         yield process, port
-        if THREADS_UNDER_TSAN:  # which holds back signals
-            assert process.poll() is None
-            return
         process.terminate()
         assert process.wait(PATIENCE_SECONDS) == 0
 
@@ -266,7 +263,6 @@ class Http(unittest.TestCase):
         self.assertRegex(report, r" [1-9]\d* requests in")
         self.assertNotRegex(report, "Socket errors|Non-2xx")
 
-    @unittest.skipIf(THREADS_UNDER_TSAN, "TSan holds back the signals of a thread in a futex")
     def test_a_stop_ends_the_idle_and_finishes_a_download(self) -> None:
         with serving(*COMMAND, *self.flags) as (process, port), connect(port) as silent:
             with self.connect(port) as idle, self.connect(port) as busy:

@@ -59,7 +59,6 @@ if 'file-server' in example_programs
     test('file-server-' + backend, python,
       args: [files('file_server.py'), 'tls' in layers ? 'tls' : 'plain', example_programs['file-server'],
         '--backend', backend, '--threads', backend == 'poll' ? '1' : '2'],
-      env: {'THREADS_UNDER_TSAN': (backend != 'poll' and get_option('b_sanitize') == 'thread').to_string()},
       suite: ['examples', backend], timeout: 240)
   endforeach
 elif 'os' in layers and not meson.is_cross_build() and host_machine.system() != 'windows'

@@ -15,7 +15,7 @@ import time
 import unittest
 from collections.abc import Iterator
 
-from servers import PATIENCE_SECONDS, THREADS_UNDER_TSAN, connect, receive, serving, skip_if_refused
+from servers import PATIENCE_SECONDS, connect, receive, serving, skip_if_refused
 
 COMMAND = sys.argv[1:]
 
@@ -65,7 +65,6 @@ class TcpProxy(unittest.TestCase):
                     with connect(port) as client:
                         self.assertEqual(receive(client), b"")
 
-    @unittest.skipIf(THREADS_UNDER_TSAN, "TSan holds back the signals of a thread in a futex")
     def test_sigterm_stops_accepting_and_drains_for_a_limited_time(self) -> None:
         with relayed() as (proxy, port, client, server):
             proxy.terminate()
@@ -75,7 +74,6 @@ class TcpProxy(unittest.TestCase):
             self.assertEqual(proxy.wait(PATIENCE_SECONDS), 0)
             self.assertEqual(receive(client), b"")
 
-    @unittest.skipIf(THREADS_UNDER_TSAN, "TSan holds back the signals of a thread in a futex")
     def test_sigusr1_dumps_the_tasks_and_leaves_them_running(self) -> None:
         with relayed(subprocess.PIPE) as (proxy, _, client, server):
             assert proxy.stderr

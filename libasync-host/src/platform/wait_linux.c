@@ -18,6 +18,16 @@ enum { FUTEX_WAIT_PRIVATE = 128, FUTEX_WAKE_PRIVATE = 129 };
 #define FUTEX_CALL SYS_futex
 #endif
 
+/* ThreadSanitizer puts a signal's handler off until the thread next calls into it, and the kernel
+ * restarts a wait that has no limit without returning. A wait with a limit returns. */
+#ifdef __SANITIZE_THREAD__
+#define LONGEST_WAIT_NS ASYNC_SECONDS(1)
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define LONGEST_WAIT_NS ASYNC_SECONDS(1)
+#endif
+#endif
+
 int64_t async_host_now(void) {
     struct timespec now;
     if (clock_gettime(CLOCK_MONOTONIC, &now) != 0)
@@ -26,6 +36,9 @@ int64_t async_host_now(void) {
 }
 
 int async__address_wait(uint32_t *word, uint32_t expected, int64_t timeout_ns) {
+#ifdef LONGEST_WAIT_NS
+    if (timeout_ns == ASYNC_FOREVER) timeout_ns = LONGEST_WAIT_NS;
+#endif
     int64_t seconds = timeout_ns / ASYNC_SECONDS(1);
     struct timespec timeout = {.tv_sec = (time_t)(seconds < INT32_MAX ? seconds : INT32_MAX),
                                .tv_nsec = (long)(timeout_ns % ASYNC_SECONDS(1))};
