@@ -233,6 +233,34 @@ class KvServer(unittest.TestCase):
         for i, count in enumerate(acknowledged):
             self.assertGreaterEqual(int(str(client.ask(f"GET n{i}"))), count)
 
+    def pool_writes(self) -> int:
+        """The write calls of all threads but the first: a commit makes one, and wakes the loop."""
+        process = Path(f"/proc/{self.server.pid}")
+        if not (process / "io").exists():
+            self.skipTest("this system does not count a process's writes")
+        whole, first = (
+            int(re.findall(r"syscw: (\d+)", (folder / "io").read_text())[0])
+            for folder in (process, process / "task" / process.name)
+        )
+        return whole - first
+
+    def test_writes_that_come_together_share_a_commit(self) -> None:
+        clients = [self.start(), *(self.client() for _ in range(63))]
+        before = self.pool_writes()
+        for i, client in enumerate(clients):
+            self.assertEqual(client.ask(f"INCR n{i}"), 1)
+        one_by_one = self.pool_writes()
+        self.assertGreaterEqual(one_by_one - before, len(clients))
+
+        self.server.send_signal(signal.SIGSTOP)
+        os.waitpid(self.server.pid, os.WUNTRACED)
+        for i, client in enumerate(clients):
+            client.send(*[f"INCR n{i}"] * 16)
+        self.server.send_signal(signal.SIGCONT)
+        for client in clients:
+            self.assertEqual([client.read() for _ in range(16)], list(range(2, 18)))
+        self.assertIn(self.pool_writes() - one_by_one, range(1, len(clients) // 2))
+
     def test_a_client_that_leaves_a_blpop_takes_nothing(self) -> None:
         client = self.start()
         first, second = self.blocked("BLPOP l 0"), self.blocked("BLPOP l 0")

@@ -6,3 +6,7 @@ if 'sim' in layers and 'sync' in layers
 else
   message('The tests of TLS as a stream are skipped: they need sim and sync')
 endif
+
+if 'os' in layers and host_machine.system() != 'windows'
+  suite_hosted_programs += ['daemon']
+endif

@@ -112,9 +112,11 @@ TEST(a_lost_status_is_an_error_and_stops_signals) {
     expect_status(child.status, -1, 0);
 }
 
-enum { CHILDREN = 25 };
+enum { CHILDREN = 100 };
 
-/* Counts the children that give the code which is asked for. */
+static bool statuses_are_lost;
+
+/* Counts the children that give the code which is asked for, or else say that it is lost. */
 static void *run_children(void *count) {
     async_runtime_t own;
     if (async_runtime_init(&own, NULL)) return NULL;
@@ -124,23 +126,31 @@ static void *run_children(void *count) {
         (void)snprintf(line, sizeof line, "exit %d", i);
         if (async_process_start(&process, SHELL(line), NULL)) break;
         async_process_run_t run = async_process_run(&process, &(async_process_io_t){0});
-        *(int *)count += async_runtime_block_on(&own, &run.future) == 0 && run.out.code == i;
+        int error = async_runtime_block_on(&own, &run.future);
+        *(int *)count +=
+            statuses_are_lost ? error == ASYNC_EOS(ECHILD) : !error && run.out.code == i;
     }
     return async_runtime_close(&own, ASYNC_FOREVER) ? NULL : count;
 }
 
-TEST(each_runtime_gets_its_own_statuses) {
+static void run_children_beside_system(bool ignored) {
     pthread_t threads[2];
     int counts[2] = {0}, others = 0;
+    statuses_are_lost = ignored;
+    (void)signal(SIGCHLD, ignored ? SIG_IGN : SIG_DFL);
     for (int i = 0; i < 2; i++)
         assert_int_equal(pthread_create(&threads[i], NULL, run_children, &counts[i]), 0);
     for (int i = 0; i < CHILDREN; i++) {
         int status = system("exit 99"); /* NOLINT(cert-env33-c,concurrency-mt-unsafe) */
-        others += WIFEXITED(status) && WEXITSTATUS(status) == 99;
+        others += ignored ? status == -1 : WIFEXITED(status) && WEXITSTATUS(status) == 99;
     }
     for (int i = 0; i < 2; i++) assert_int_equal(pthread_join(threads[i], NULL), 0);
+    (void)signal(SIGCHLD, SIG_DFL);
     assert_int_equal(counts[0] + counts[1] + others, 3 * CHILDREN);
 }
+
+TEST(each_runtime_gets_its_own_statuses) { run_children_beside_system(false); }
+TEST(no_runtime_hangs_when_every_status_is_lost) { run_children_beside_system(true); }
 
 TEST(a_run_serves_all_three_pipes_at_once) {
     enum { SIZE = 1 << 20 };
@@ -204,6 +214,7 @@ int main(void) {
         PROCESS_TEST(a_close_needs_no_reactor_or_timers),
         PROCESS_TEST(a_lost_status_is_an_error_and_stops_signals),
         PROCESS_TEST(each_runtime_gets_its_own_statuses),
+        PROCESS_TEST(no_runtime_hangs_when_every_status_is_lost),
         PROCESS_TEST(a_run_serves_all_three_pipes_at_once),
         PROCESS_TEST(a_run_ends_a_child_that_says_too_much),
         PROCESS_TEST(a_socket_can_be_joined_to_a_child),

@@ -117,6 +117,20 @@ TEST(the_childs_ends_block) {
     expect_output("00\n01\n");
 }
 
+TEST(a_child_that_is_read_slowly_loses_nothing) {
+    static char part[1 << 16];
+    size_t total = 0;
+    start(ASYNC_ARGUMENTS("seq", "300000"), OPTIONS(PIPED));
+    for (async_read_t read = {.out = 1}; read.out > 0; total += read.out) {
+        async_sleep_t pause = async_sleep(ASYNC_MS(1));
+        assert_int_equal(finish(pause), 0);
+        read = async_read(&child.output.stream, part, sizeof part);
+        assert_int_equal(finish(read), 0);
+    }
+    assert_int_equal(total, 1988895);
+    expect_exit(0, 0);
+}
+
 TEST(children_can_be_chained) {
     async_process_t first;
     assert_int_equal(async_process_start(&first, ASYNC_ARGUMENTS("seq", "300000"), OPTIONS(PIPED)),
@@ -165,6 +179,7 @@ int main(void) {
         PROCESS_TEST(redirections_do_not_overwrite_one_another),
         PROCESS_TEST(our_standard_descriptors_may_be_closed),
         PROCESS_TEST(the_childs_ends_block),
+        PROCESS_TEST(a_child_that_is_read_slowly_loses_nothing),
         PROCESS_TEST(children_can_be_chained),
         PROCESS_TEST(no_signal_is_blocked_or_ignored),
         PROCESS_TEST(a_start_does_not_fork),
