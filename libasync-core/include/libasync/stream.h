@@ -105,7 +105,12 @@ typedef struct async_hangup_t {
 /**
  * Ready, with no error, once the peer has closed, half-closed or reset the stream, even if bytes
  * are still there to be read. It counts as the stream's reader, but consumes nothing. A stream that
- * cannot tell fails with ASYNC_ENOTSUP. Dropped: has changed nothing.
+ * cannot tell, such as a file, fails with ASYNC_ENOTSUP. Dropped: has changed nothing.
+ *
+ * It works on either end of a pipe. A TCP peer's end travels behind its bytes, so it cannot arrive
+ * while they fill the socket's buffer. Linux and `kqueue` are told of an end behind unread bytes;
+ * elsewhere `poll` looks every 50 ms. On NetBSD, OpenBSD and FreeBSD before 14 it cannot see a
+ * socket's half-close behind them, nor can macOS see a named FIFO's end.
  */
 ASYNC__API ASYNC__MUST_USE async_hangup_t async_hangup(async_stream_t *stream);
 

@@ -30,6 +30,10 @@ ASYNC__API ASYNC__MUST_USE int async_pipe_pair(async_pipe_t *reader, async_pipe_
  * closed in any order. Above 2, it is made close-on-exec. A file is always ready, so a slow disk
  * holds up the thread. A terminal's hang-up is the end of its input. On Linux, a read of a FIFO
  * waits for the first writer.
+ *
+ * Ctrl-D also ends a terminal's input, and after a hang-up a write that cannot be made is
+ * ASYNC_EPIPE. Close the pipe before the program ends, so that `fd` blocks again. That closes 0, 1
+ * and 2 like any other: adopt a `dup` to keep them.
  */
 ASYNC__API ASYNC__MUST_USE int async_pipe_adopt(async_pipe_t *pipe, async_fd_t fd);
 

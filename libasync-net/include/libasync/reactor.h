@@ -1,6 +1,33 @@
 /* SPDX-License-Identifier: MIT */
 /** @file
  * The reactor: a park that waits for sockets. Most programs use it through async_runtime_t.
+ *
+ * `epoll` and `kqueue` are edge-triggered, and `epoll` registers a socket when it first has to
+ * wait. `poll` looks only every 10 ms at a socket with an unread error queue (`IP_RECVERR`).
+ *
+ * On `io_uring`:
+ * - Reads and writes are submitted together at the reactor's next wait. Accepts, connects, vectored
+ *   writes, UDP, pipes and watches wait for readiness, so a dropped accept takes no client from a
+ *   listener that is shared.
+ * - A read first tries a plain call, unless its socket has just been emptied. As on `epoll`, what
+ *   comes just after that shows at the next wait; a read that is dropped sooner makes the next one
+ *   try at once.
+ * - A write that is dropped before it was submitted is made then, if there is room, and succeeds.
+ *   One that is with the kernel is Pending until the kernel has let go of its buffer.
+ * - A dropped read's request is called back at the next wait. Bytes that a request took, and no
+ *   read has, go to the next read: another holder of the descriptor does not see them.
+ * - A killed server's port stays busy for some milliseconds, while the kernel takes its ring apart.
+ *
+ * From Linux 6.1, in a build that has `epoll` too, the option `one_thread` changes that:
+ * - Only TCP connections use the ring. Listeners and all else are on `epoll`, so a killed server's
+ *   port is free at once.
+ * - A write is a plain call, unless the last wait found several connections with bytes.
+ * - A connection's receive keeps running between reads. It takes less than 48 KiB, in at most five
+ *   buffers, and then no more until those bytes are read. The end or an error comes after them, and
+ *   a read does not stop at an urgent mark. This needs Linux 7.0, or a stable release from 6.17 on
+ *   that has its fix to multishot receives, and only there does `auto` prefer `io_uring`. Under
+ *   `auto` it begins once 8 of the connection's reads have had to wait.
+ * - An adopted connection, or one from an adopted listener, takes only what a read asks for.
  */
 #ifndef LIBASYNC_REACTOR_H
 #define LIBASYNC_REACTOR_H

@@ -88,6 +88,9 @@ async_tcp_connect(async_address_t address, const async_socket_options_t *options
  * Takes over `fd`, a connected TCP socket, and makes it non-blocking. A socket of another family or
  * type is ASYNC_EINVAL. So is a listener, or a connection where a listener is wanted, on systems
  * that can tell. After an error, `*tcp` is closed and `fd` is still the caller's.
+ *
+ * It stays non-blocking after the close, since another server may be using it. Above 2, it is made
+ * close-on-exec.
  */
 ASYNC__API ASYNC__MUST_USE int async_tcp_adopt(async_tcp_t *tcp, async_fd_t fd);
 
