@@ -11,7 +11,8 @@
  *     ASYNC_FINALLY { AWAIT_CLOSE(self->op, &self->directory); }
  *
  * Entries are read on async_context_blocking_pool(), several kilobytes at a time. Any task may use
- * a directory, for one operation at a time: a second fails with ASYNC_EBUSY.
+ * a directory, for one operation at a time: a second fails with ASYNC_EBUSY. The only heap that a
+ * listing takes is that of the system's `opendir`.
  */
 #ifndef LIBASYNC_DIRECTORY_H
 #define LIBASYNC_DIRECTORY_H

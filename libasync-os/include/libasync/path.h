@@ -86,6 +86,10 @@ ASYNC__API ASYNC__MUST_USE async_path_change_t async_path_make_directory(const c
  * other hard links keep the old contents. A symbolic link stays, and the file that it points to is
  * replaced. A directory is ASYNC_EISDIR, and a device or pipe ASYNC_EINVAL.
  *
+ * A group that cannot be kept passes on no more than others had. On Windows a link to nothing is
+ * itself replaced, and a file that is open is ASYNC_EACCES or ASYNC_EBUSY, unless it is on NTFS and
+ * was opened to allow deleting.
+ *
  * A failure leaves the old file and no temporary, except that if only the last sync fails, the new
  * contents are in place but may not survive a crash.
  *

@@ -7,6 +7,9 @@
  *     ASYNC_FINALLY { AWAIT_CLOSE(self->op, &self->child); }
  *
  * No signal handler is installed, and no other child is waited for.
+ *
+ * A child is started by `posix_spawn`, and its exit is heard through a pidfd or kqueue. Where the
+ * system refuses that, a wait looks again at intervals that grow to 50 ms.
  */
 #ifndef LIBASYNC_PROCESS_H
 #define LIBASYNC_PROCESS_H
@@ -67,6 +70,9 @@ typedef struct async_process_status_t {
  * async_close() closes the pipes, sends TERM to whatever still runs, sends KILL when the grace has
  * passed, and reaps the child. It is Ready as soon as the child, and its group if it has one, has
  * ended. A dropped close does just the same. With no timer queue there is no grace.
+ *
+ * On Linux it learns that a group has ended by listing `/proc`, and without that takes the whole
+ * grace.
  */
 typedef struct async_process_t {
     /** Reads `output` and writes `input`. Its half-close closes `input`. */

@@ -40,6 +40,10 @@ typedef struct async_send_file_t {
  * `buffer` on the blocking pool, so an empty buffer is ASYNC_EINVAL. A file that ends within the
  * range is ASYNC_EEOF, after what there was has been sent. No signal is raised.
  *
+ * `sendfile` would wait for the disk, so it is given 256 KiB at a time, and only after a look at
+ * every 64 KiB of them has found them in the page cache. At worst the executor waits for pages that
+ * are missing between two looks. A file system that cannot tell is read on the pool.
+ *
  * Dropped: has sent exactly `out` bytes; resume from there. It waits for a read of the disk that
  * has begun.
  */

@@ -34,6 +34,11 @@ typedef struct async_standard_t {
  * nothing. A write with no reader is ASYNC_EPIPE, and raises no signal. The stream knows nothing of
  * what `stdin` and `stdout` have buffered, and async_shutdown() does not end it for the reader.
  *
+ * A terminal, or on Linux a pipe, is opened a second time, and only that copy is non-blocking. A
+ * socket, except on macOS, is asked at each call not to block. Anything else but a file, such as
+ * another user's pipe or terminal, is non-blocking for the length of each call, so another thread
+ * or program that uses it in that instant may get `EAGAIN`.
+ *
  * On Windows it takes a file or the null device. A pipe or a console is ASYNC_ENOTSUP.
  */
 ASYNC__API ASYNC__MUST_USE int async_standard_open(async_standard_t *standard, int number);
