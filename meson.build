@@ -1,5 +1,5 @@
 project('libasync', 'c',
-  version: '1.0.0',
+  version: '1.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
   default_options: ['c_std=c11', 'warning_level=3', 'buildtype=debugoptimized', 'default_library=both'],
@@ -64,6 +64,7 @@ layers = []
 layer_deps = {}
 layer_libraries = {}
 layer_sources = {}
+layer_links = {} # a layer's `dependencies`, as CMake names them
 foreach name, folder : layer_folders
   if name not in get_option('layers') and 'all' not in get_option('layers')
     continue
@@ -118,9 +119,11 @@ foreach name, folder : layer_folders
   layer_deps += {name: dep}
   layer_libraries += {name: lib}
   layer_sources += {name: sources}
+  layer_links += {name: layer.get('cmake_links', [])}
 endforeach
 
 subdir('libasync')
+subdir('packaging/cmake')
 
 top_level = not meson.is_subproject()
 build_examples = get_option('examples').disable_auto_if(not top_level).allowed()

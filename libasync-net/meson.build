@@ -36,6 +36,7 @@ layer = {
   'description': 'A network reactor, a runtime and sockets',
   'conditions': net_backends,
   'dependencies': net_dependencies,
+  'cmake_links': ['windows' in conditions ? 'ws2_32' : 'Threads::Threads'] + (liburing.found() ? ['uring'] : []),
   'c_args': net_args,
   'link_args': net_link_args,
 }

@@ -13,4 +13,5 @@ layer = {
   'description': 'TLS over any stream, on OpenSSL',
   'wanted': usable,
   'dependencies': [openssl],
+  'cmake_links': ['OpenSSL::SSL'],
 }

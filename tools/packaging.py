@@ -85,14 +85,14 @@ def binary_packages(layers: list[Layer]) -> list[str]:
         older = [f"libasync-{giver}-dev (<< ${{source:Version}})" for giver in givers]
         fields = development + relation("Depends", depends)
         fields += relation("Breaks", older) + relation("Replaces", older)
-        text = f"This package has the headers, static library and pkg-config file of {name}."
+        text = f"This package has the headers, archive, and pkg-config and CMake files of {name}."
         stanzas.append(stanza(f"{name}-dev", fields, f"{summary} (development)", text))
 
     covered = [f"libasync-{layer.name}-dev {SAME}" for layer in layers if not layer.optional]
     others = [f"libasync-{layer.name}-dev" for layer in layers if layer.optional]
     fields = development + relation("Depends", [*covered, misc])
     fields += relation("Suggests", ["libasync-doc", *others])
-    text = "This package brings in the layers, and has a header and a pkg-config file for them all."
+    text = "This package brings in every layer but TLS, and has one header and one name for them."
     stanzas.append(stanza("libasync-dev", fields, "every library (development)", text))
 
     fields = "Section: doc\nArchitecture: all\nMulti-Arch: foreign\n" + relation("Depends", [misc])

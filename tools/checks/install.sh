@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # SPDX-License-Identifier: MIT
-# Checks: once installed, each layer links alone by pkg-config, from CMake and from C++, and the README and tutorial work
+# Checks: once installed, each layer links alone by pkg-config and by find_package, C++ can use it, and the README and tutorial work
 # Packages: clang cmake g++ libssl-dev liburing-dev make
 source tools/common.sh
 
@@ -19,6 +19,7 @@ install_layers() {
 install_layers core
 install_layers time
 libasync/tests/packaging/link.sh "$libdir" libasync-time
+libasync/tests/packaging/find_package.sh "$outside/prefix" shared time -DABSENT='net;tls'
 install_layers "$(IFS=, && echo "${layers[*]}")"
 
 cp -r libasync/tests/{packaging,checks} libasync/README.md libasync/docs/tutorial.md .
@@ -29,11 +30,6 @@ for package in libasync "${layers[@]/#/libasync-}"; do
     packaging/link.sh "$libdir" "$package"
 done
 
-quietly cmake -S packaging/cmake -B cmake
-quietly cmake --build cmake
-timeout 30 cmake/shared
-timeout 30 cmake/static
-
 python3 checks/headers.py libasync prefix/include --cxx g++
 PYTHONPATH=checks python3 packaging/layouts.py
 LD_LIBRARY_PATH=$libdir timeout 120 python3 packaging/readme.py README.md
@@ -42,3 +38,13 @@ LD_LIBRARY_PATH=$libdir timeout 120 python3 packaging/tutorial.py tutorial.md
 numbers='ASYNC_VERSION ASYNC_VERSION_MAJOR.ASYNC_VERSION_MINOR.ASYNC_VERSION_PATCH'
 stated=$(cc -E -P -Iprefix/include -imacros libasync/base.h - <<<"$numbers" | tr -d ' \n')
 [[ $stated == "\"$version\"$version" ]] || die "base.h says $stated, and meson.build $version"
+
+# CMake's files work wherever the installation is moved to.
+mv prefix moved
+find_package() { packaging/find_package.sh "$outside/moved" "$@"; }
+targets=$(IFS=';' && echo "libasync;${layers[*]}")
+find_package shared "$targets"
+find_package static "$targets" -Dlibasync_USE_STATIC_LIBS=ON
+# With archives alone it takes those, and without OpenSSL it does without TLS.
+rm moved/lib/libasync-*.so*
+find_package static libasync -DABSENT=tls -DCMAKE_DISABLE_FIND_PACKAGE_OpenSSL=ON -DCMAKE_EXE_LINKER_FLAGS=-static

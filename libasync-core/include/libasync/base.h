@@ -11,9 +11,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define ASYNC_VERSION "1.0.0" /**< The release of these headers. */
+#define ASYNC_VERSION "1.1.0" /**< The release of these headers. */
 #define ASYNC_VERSION_MAJOR 1 /**< Its first number, which is that of the SONAMEs. */
-#define ASYNC_VERSION_MINOR 0 /**< Its second, which grows with the API. */
+#define ASYNC_VERSION_MINOR 1 /**< Its second, which grows with the API. */
 #define ASYNC_VERSION_PATCH 0 /**< Its third. */
 
 /** 1 on a target with an operating system and threads; 0 on bare metal and WebAssembly. */
