@@ -18,6 +18,8 @@ need_toolchain() {
         die "Meson $version is too old. For 1.0 or later, run: pip install --user --upgrade meson"
 }
 
+project_version() { sed -n "s/^  version: '\(.*\)',$/\1/p" meson.build; }
+
 # The columns of layers.txt, a layer to a line. The umbrella leaves out those marked `optional`.
 layer_names() { awk '/^[a-z]/ { print $1 }' layers.txt; }
 layer_folders() { awk '/^[a-z]/ { print $2 }' layers.txt; }

@@ -9,6 +9,10 @@ releases() { awk '/^[^#]/ { print $1 }' abi/releases.txt; }
 unpack_release() {
     local commit
     commit=$(awk -v version="$1" '$1 == version { print $2 }' abi/releases.txt)
+    if [[ $commit == marked-* ]]; then
+        commit=$(git log --format=%H -S"$commit" -- abi/releases.txt | tail -n 1)
+        [[ $commit ]] || die "release $1 has a mark in abi/releases.txt that is not committed"
+    fi
     git cat-file -e "$commit^{commit}" ||
         die "release $1 is not in this clone's history. If it is shallow, run: git fetch --unshallow"
     rm -rf "$2"

@@ -46,6 +46,15 @@ def symbol_breaks(release: Path, build: Path) -> Iterator[str]:
             yield f"{name}@{version} is gone from {library}"
 
 
+def late_symbols(release: Path, tree: Path) -> Iterator[str]:
+    """A program that used one would start on the release's libraries, and fail only at the call."""
+    released = {(version, name) for _, version, name in released_symbols(release)}
+    closed = {version for version, _ in released}
+    for _, version, name in released_symbols(tree):
+        if version in closed and (version, name) not in released:
+            yield f"{name} was added to {version}, which is released: give it a new node"
+
+
 def member_breaks(struct: str, old: dict[str, Member], new: dict[str, Member]) -> Iterator[str]:
     added = {name: member for name, member in new.items() if name not in old}
     for name, was in old.items():
@@ -113,7 +122,7 @@ def main() -> None:
     parser.add_argument("--target", action="append", help="compare the headers for this one only")
     args = parser.parse_args()
 
-    breaks = list(symbol_breaks(args.release, args.build))
+    breaks = [*symbol_breaks(args.release, args.build), *late_symbols(args.release, args.tree)]
     symbols = {name for _, _, name in released_symbols(args.release)}
     public = {name for _, _, name in released_symbols(args.tree)}
     for target in args.target or TARGETS:

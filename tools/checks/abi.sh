@@ -14,10 +14,10 @@ for version in $(releases); do
 done
 
 # The check itself is tried on changed copies of the first release.
-first=$1/1.0.0
+release=$1/1.0.0
 planted=$1/planted
 headers=$planted/libasync-core/include/libasync
-compare_planted() { tools/abi/compare.py "$first" "$planted" "$1" --target i686-linux-gnu; }
+compare_planted() { tools/abi/compare.py "$release" "$planted" "$1" --target i686-linux-gnu; }
 
 # plant HEADER SED_SCRIPT
 plant() {
@@ -25,6 +25,15 @@ plant() {
     before=$(<"$headers/$1")
     sed -Ei "$2" "$headers/$1"
     [[ $(<"$headers/$1") != "$before" ]] || die "'$2' changes nothing in $1"
+}
+
+# build_without LAYER SYMBOL: copies the libraries to $planted/build, but for that export.
+build_without() {
+    mkdir "$planted/build"
+    cp "$build"/libasync-*.so.1 "$planted/build"
+    sed "s/\b$2;//" "$build/libasync-$1.map" >"$planted/script.map"
+    cc -shared -o "$planted/build/libasync-$1.so.1" "$build/libasync-$1".so.*.p/*.o \
+        "$build/libasync-core.so" "-Wl,--version-script=$planted/script.map"
 }
 
 # refused BUILD MESSAGE...
@@ -51,22 +60,23 @@ plant context.h 's/(async_context_lookup\(.*), const void \*key/\1/'
 plant internal/coro.h 's/(define ASYNC__STEP_DROPPING) 2U/\1 4U/'
 plant future.h 's/\bASYNC_PENDING( = 0)?,/ASYNC_PENDING = 7,/;T;:rest;n;b rest'
 plant slab.h 's/ASYNC__SPARE\(2\)/ASYNC__SPARE(3)/'
-mkdir "$planted/build"
-cp "$build"/libasync-*.so.1 "$planted/build"
-sed '/async_sleep_until;/d' "$build/libasync-time.map" >"$planted/time.map"
-cc -shared -o "$planted/build/libasync-time.so.1" "$build"/libasync-time.so.*.p/*.o \
-    "$build/libasync-core.so" "-Wl,--version-script=$planted/time.map"
+build_without time async_sleep_until
 
 refused "$planted/build" 'async_context_t.timers moved' 'ASYNC_BUDGET changed' 'async_context_lookup changed' \
     'ASYNC__STEP_DROPPING changed' 'ASYNC_PENDING changed' 'the size of async_slab_t changed' \
     'async_sleep_until@LIBASYNC_1.0 is gone'
 
-# The first release has no inline constructors, so this tree stands for one that has.
-first=.
-rm -rf "$planted"
-mkdir "$planted"
-cp -r abi libasync-*/ "$planted"
-compare_planted "$build" || die "this tree was refused as its own successor"
+# So is what 1.1 added, which includes the inline constructors.
+release=$1/1.1.0
+unpack_release 1.1.0 "$planted"
 plant stream.h 's/\.rest_count = 0/.rest_count = 1/'
-sed -i '/async__ops_async_read_t;/d' "$planted/abi/libasync-core.map"
-refused "$build" 'constructor async_write changed' 'async_read needs async__ops_async_read_t'
+sed -i '/async__ops_async_read_t;/d; s/async_version;/& async_late;/' "$planted/abi/libasync-core.map"
+headers=$planted/libasync-tls/include/libasync
+plant tls.h '/bool require_client_certificate;/{h;d}; /bool unsafe_accept_any_certificate;/G'
+headers=$planted/libasync-os/include/libasync
+plant file.h 's/(ASYNC_FILE_APPEND =) 32/\1 64/'
+build_without os async_file_open
+
+refused "$planted/build" 'constructor async_write changed' 'async_read needs async__ops_async_read_t' \
+    'async_late was added to LIBASYNC_1.1' 'async_tls_options_t.require_client_certificate moved' \
+    'ASYNC_FILE_APPEND changed' 'async_file_open@LIBASYNC_1.1 is gone'

@@ -69,6 +69,10 @@ build_firmware() {
 new=$1/new
 build_shared_libraries "$new"
 for version in $(releases); do
+    if [[ $version == "$(project_version)" ]]; then
+        echo "Skipped $version: until the version changes, its programs are this tree's own"
+        continue
+    fi
     sources=$1/$version-sources
     unpack_release "$version" "$sources"
     compile_examples "$sources"
