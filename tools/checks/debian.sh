@@ -21,7 +21,7 @@ done
 for package in "$1"/libasync-{dev,doc}_*.deb; do dpkg-deb --extract "$package" "$root"; done
 tests/packaging/link.sh "$libdir" libasync
 unset PKG_CONFIG_SYSROOT_DIR
-tests/packaging/find_package.sh "$root/usr" shared "libasync;$(layer_names | paste -sd';')"
+LD_LIBRARY_PATH=$libdir tests/packaging/find_package.sh "$root/usr" shared "libasync;$(layer_names | paste -sd';')"
 ls "$root"/usr/share/{doc/libasync/html/index.html,libasync/libasync-gdb.py} \
     "$root"/usr/share/man/man3/async_{sleep,file_open,tls_connect}.3async.gz
 
