@@ -84,7 +84,7 @@ def problem_with(block: Block, cflags: list[str], libs: list[str]) -> str | None
             compiler += FOR_KERNEL
         if failure := failure_of(*compiler, source, "-o", output, *options):
             return f"{block} does not compile: {failure}"
-        if block.is_run and (failure := failure_of(output, timeout_s=20)):
+        if block.is_run and (failure := failure_of(output, timeout_s=20, cwd=scratch)):
             return f"{block} fails when run: {failure}"
     return None
 

@@ -23,11 +23,12 @@ def output_of(*command: str | Path, stdin: str = "") -> str:
     ).stdout
 
 
-def failure_of(*command: str | Path, timeout_s: int = 100) -> str | None:
+def failure_of(*command: str | Path, timeout_s: int = 100, cwd: str | None = None) -> str | None:
     """What went wrong with a command, or None if it succeeded."""
     try:
         result = subprocess.run(
             command,
+            cwd=cwd,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
