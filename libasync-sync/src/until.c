@@ -51,11 +51,7 @@ bool async__until_ends(async_future_t *until, bool met) {
     return false;
 }
 
-/* A child wins a tie with its timeout, so steady notifications would hold that off for ever. */
-bool async__until_ends_by(async_future_t *until, bool met, async_future_t *timer, int64_t now_ns) {
-    if (met)
-        timer->error = 0;
-    else if (now_ns >= 0 && now_ns >= until_of(until)->deadline_)
-        timer->error = ASYNC_ETIMEDOUT;
+bool async__until_ends_by(async_future_t *until, bool met, async_future_t *timer) {
+    if (met) timer->error = 0;
     return timer->error ? end(until, ASYNC_ECANCELED) : async__until_ends(until, met);
 }

@@ -49,14 +49,14 @@ typedef struct async_until_t {
  * checked once more when time is up. `timer.error` is 0 if it was true, and otherwise
  * ASYNC_ETIMEDOUT, or ASYNC_ENOTIMERS.
  */
-#define ASYNC_AWAIT_UNTIL_WITHIN(timer, duration_ns, slot, notify, ...)                            \
-    do {                                                                                           \
-        ASYNC_PUT(slot, async__until(notify, async_time_add(async_now(cx), duration_ns)));         \
-        do {                                                                                       \
-            ASYNC_AWAIT(timer, async_timeout_until(async__until_deadline(&(slot).future),          \
-                                                   &(slot).future));                               \
-        } while (                                                                                  \
-            !async__until_ends_by(&(slot).future, (__VA_ARGS__), &(timer).future, async_now(cx))); \
+#define ASYNC_AWAIT_UNTIL_WITHIN(timer, duration_ns, slot, notify, ...)                   \
+    do {                                                                                  \
+        ASYNC_PUT(slot, async__until(notify, async__deadline_in(cx, duration_ns)));       \
+        do {                                                                              \
+            ASYNC_AWAIT(timer, async_timeout_until(async__until_deadline(&(slot).future), \
+                                                   &(slot).future));                      \
+            async__until_note_time(&(slot).future, &(timer).future, async_now(cx));       \
+        } while (!async__until_ends_by(&(slot).future, (__VA_ARGS__), &(timer).future));  \
     } while (0)
 
 #ifndef ASYNC_NO_SHORT_NAMES
@@ -68,10 +68,16 @@ typedef struct async_until_t {
 ASYNC__API ASYNC__MUST_USE async_until_t async__until(async_notify_t *notify, int64_t deadline_ns);
 ASYNC__API int64_t async__until_deadline(const async_future_t *until);
 
+/* Before a check, so that the last one begins after the limit. A child wins a tie with its timeout,
+ * so steady notifications would hold that off for ever. */
+static inline void async__until_note_time(const async_future_t *until, async_future_t *timer,
+                                          int64_t now_ns) {
+    if (now_ns >= 0 && now_ns >= async__until_deadline(until)) timer->error = ASYNC_ETIMEDOUT;
+}
+
 /* After a check. Unless the wait is over, they make `until` fit to be awaited again. */
 ASYNC__API bool async__until_ends(async_future_t *until, bool met);
-ASYNC__API bool async__until_ends_by(async_future_t *until, bool met, async_future_t *timer,
-                                     int64_t now_ns);
+ASYNC__API bool async__until_ends_by(async_future_t *until, bool met, async_future_t *timer);
 /** @endcond */
 
 ASYNC__END_DECLS

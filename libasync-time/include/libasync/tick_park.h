@@ -87,6 +87,16 @@ ASYNC__API void async_tick_park_on_alarm(async_tick_park_t *park);
 ASYNC__EXPORTED extern const async_park_ops_t async__tick_park_ops;
 ASYNC__EXPORTED extern const async__driver_t async__tick_driver;
 #endif
+
+/* The deadline of a duration that starts now. Real time is ahead of a tick park's clock. */
+static inline int64_t async__deadline_in(const async_context_t *cx, int64_t duration_ns) {
+    int64_t now_ns = async_now(cx);
+#if !ASYNC_HOSTED
+    if (duration_ns > 0 && cx->timers && cx->timers->driver_)
+        now_ns += ASYNC_CONTAINER_OF(cx->timers, async_tick_park_t, timers)->lag_ns_;
+#endif
+    return async_time_add(now_ns, duration_ns);
+}
 /** @endcond */
 
 ASYNC__END_DECLS

@@ -4,10 +4,12 @@
 
 static async_notify_t notify;
 static int level, checks, raise_after_check;
+static void (*after_raising)(void);
 
 static void start(void) {
     notify = (async_notify_t){0};
     level = checks = raise_after_check = 0;
+    after_raising = NULL;
     spies_init();
 }
 
@@ -19,7 +21,9 @@ static void raise_to(int to) {
 /* It can act as a handler that comes just after the level has been read. */
 static bool has_reached(int wanted) {
     bool reached = level >= wanted;
-    if (++checks == raise_after_check) raise_to(wanted);
+    if (++checks != raise_after_check) return reached;
+    raise_to(wanted);
+    if (after_raising) after_raising();
     return reached;
 }
 
@@ -185,6 +189,36 @@ TEST(a_condition_that_holds_in_time_or_at_the_limit_succeeds) {
     }
 }
 
+static void outlast_the_limit(void) { async_virtual_clock_advance(&virtual_clock, ASYNC_MS(10)); }
+
+TEST(a_check_that_began_before_the_limit_is_not_the_last) {
+    for (int check = 1; check <= 2; check++) {
+        limited_t x = start_limited(ASYNC_MS(10));
+        raise_after_check = check;
+        after_raising = outlast_the_limit;
+        assert_ready(x, &a.cx, 0);
+        assert_nothing_left();
+    }
+}
+
+#if !ASYNC_HOSTED
+static uint32_t count;
+
+static uint32_t read_count(void) { return count; }
+
+/* The wait may have begun at the very end of a tick, so that one does not count. */
+TEST(a_limit_on_a_tick_park_is_a_minimum_in_real_time) {
+    static const async_tick_source_t source = {.read = read_count, .hz = 100, .bits = 32};
+    static async_tick_park_t ticks = ASYNC_TICK_PARK_INIT(ticks, &source);
+    limited_t x = start_limited(ASYNC_MS(10));
+    a.cx.timers = &ticks.timers;
+    for (count = 0; count < 2; count++, async_tick_park_on_alarm(&ticks)) assert_pending(x, &a.cx);
+    assert_ready(x, &a.cx, ASYNC_ETIMEDOUT);
+    x = ASYNC_NEW(limited_t, .limit_ns = 0);
+    assert_ready(x, &a.cx, ASYNC_ETIMEDOUT);
+}
+#endif
+
 TEST(a_limit_of_zero_only_checks) {
     limited_t x = start_limited(0);
     assert_ready(x, &a.cx, ASYNC_ETIMEDOUT);
@@ -213,6 +247,10 @@ int main(void) {
         cmocka_unit_test(a_loop_on_an_any_slot_yields_when_its_budget_is_spent),
         cmocka_unit_test(the_limit_is_on_the_whole_wait_however_often_it_is_notified),
         cmocka_unit_test(a_condition_that_holds_in_time_or_at_the_limit_succeeds),
+        cmocka_unit_test(a_check_that_began_before_the_limit_is_not_the_last),
+#if !ASYNC_HOSTED
+        cmocka_unit_test(a_limit_on_a_tick_park_is_a_minimum_in_real_time),
+#endif
         cmocka_unit_test(a_limit_of_zero_only_checks),
         cmocka_unit_test(a_limited_wait_can_be_dropped_and_names_a_missing_timer_queue),
     };
