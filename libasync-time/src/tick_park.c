@@ -190,8 +190,6 @@ static int tick_park(async_park_t *park, int64_t timeout_ns) {
         doze_for(self, timeout_ns);
     else if (timeout_ns == ASYNC__FIRE_ONLY)
         async_tick_park_on_alarm(self);
-    else if (timeout_ns < 0) /* ASYNC__FIRE_ONLY, from an interrupt executor */
-        async_tick_park_on_alarm(self);
     return 0;
 }
 

@@ -25,6 +25,18 @@ static uint32_t divide(uint32_t *remainder, uint32_t word, uint32_t divisor) {
     return word;
 }
 
+#if defined(__thumb__) && !defined(__thumb2__)
+/* With no instruction for this, the compiler's helper for any 64 bits takes twice as long. */
+ASYNC__NOINLINE static uint64_t multiply(uint32_t a, uint32_t b) {
+    uint32_t a_low = (uint16_t)a, a_high = a >> 16, b_low = (uint16_t)b, b_high = b >> 16;
+    uint32_t first = a_high * b_low + (a_low * b_low >> 16);
+    uint32_t second = a_low * b_high + (uint16_t)first;
+    return (uint64_t)(a_high * b_high + (first >> 16) + (second >> 16)) << 32 | a * b;
+}
+#else
+static ASYNC__INLINE_ON_BOARDS uint64_t multiply(uint32_t a, uint32_t b) { return (uint64_t)a * b; }
+#endif
+
 /* The rate is rounded to below the truth even where it would be exact: see ticks_until(). */
 static void find_multipliers(async_tick_park_t *self, uint32_t hz) {
     uint32_t remainder = 0;
@@ -40,7 +52,7 @@ static void find_multipliers(async_tick_park_t *self, uint32_t hz) {
 ASYNC__NOINLINE static uint32_t carry_seconds(async_tick_park_t *self, uint32_t ticks) {
     uint32_t hz = self->source_->hz;
     uint32_t more = ticks < hz ? 0 : ticks / hz;
-    self->second_ns_ += (int64_t)((uint64_t)(more + 1) * ASYNC__NS_PER_SECOND);
+    self->second_ns_ += (int64_t)multiply(more + 1, ASYNC__NS_PER_SECOND);
     return ticks - more * hz;
 }
 
@@ -54,21 +66,23 @@ static int64_t read_clock(async_tick_park_t *self) {
     self->reading_ = reading;
     self->ticks_ = ticks;
     uint32_t ns = ticks * self->period_ns_;
-    if (self->period_fraction_) ns += (uint32_t)((uint64_t)ticks * self->period_fraction_ >> 32);
+    if (self->period_fraction_) ns += (uint32_t)(multiply(ticks, self->period_fraction_) >> 32);
     return self->second_ns_ + ns;
 }
 
 /* In the critical section: the ticks from the last reading to `deadline_ns`, rounded up. With a low
  * rate, a product is never whole, so adding 1 does that. Too few would cost only a second alarm. */
 static uint64_t ticks_until(const async_tick_park_t *self, int64_t deadline_ns) {
+    if (deadline_ns == ASYNC_FOREVER) return UINT64_MAX;
     if (deadline_ns <= self->second_ns_) return 0;
     uint64_t ns = (uint64_t)(deadline_ns - self->second_ns_);
-    uint64_t low = (uint32_t)ns;
-    uint64_t high = ns >> 32;
-    uint64_t middle = low * self->rate_high_ + (low * self->rate_low_ >> 32);
+    uint32_t low = (uint32_t)ns;
+    uint32_t high = (uint32_t)(ns >> 32);
+    uint64_t middle = multiply(low, self->rate_high_) + (multiply(low, self->rate_low_) >> 32);
     uint64_t ticks = middle >> 32;
     if (high)
-        ticks += high * self->rate_high_ + ((high * self->rate_low_ + (uint32_t)middle) >> 32);
+        ticks += multiply(high, self->rate_high_) +
+                 ((multiply(high, self->rate_low_) + (uint32_t)middle) >> 32);
     return ticks < self->ticks_ ? 0 : ticks + 1 - self->ticks_;
 }
 
