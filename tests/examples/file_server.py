@@ -31,7 +31,7 @@ CERT, KEY = str(TOP / "cert.pem"), str(TOP / "key.pem")
 COMMAND = [*sys.argv[2:], "--root", str(ROOT)]
 IDENTITY = ["--cert", CERT, "--key", KEY]
 BIG_SIZE = 100_000_000
-MEDIUM_SIZE = 12_000_000  # more than sockets hold, and well within the grace in the slowest build
+DOWNLOAD_SIZE = 12_000_000  # more than sockets hold, yet quick in the slowest build
 
 needs_tls = unittest.skipUnless(HAS_TLS and shutil.which("openssl"), "no libasync-tls or openssl")
 
@@ -64,7 +64,7 @@ def make_site() -> None:
     with open(ROOT / "big", "wb") as big:
         big.writelines([block] * 100)
         big.truncate(BIG_SIZE)
-    (ROOT / "medium").write_bytes(bytes(MEDIUM_SIZE))
+    (ROOT / "download").write_bytes(bytes(DOWNLOAD_SIZE))
     if shutil.which("openssl"):
         request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 1"
         names = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1"
@@ -269,12 +269,12 @@ class Http(unittest.TestCase):
         with serving(*COMMAND, *self.flags) as (process, port), connect(port) as silent:
             with self.connect(port) as idle, self.connect(port) as busy:
                 self.assertEqual(ask(idle, "/")[0], 200)
-                busy.sendall(get("/medium"))
+                busy.sendall(get("/download"))
                 with http.client.HTTPResponse(busy) as response:
                     response.begin()
                     process.terminate()
                     self.assertEqual((receive(idle), receive(silent)), (b"", b""))
-                    self.assertEqual(len(response.read()), MEDIUM_SIZE)
+                    self.assertEqual(len(response.read()), DOWNLOAD_SIZE)
                 self.assertEqual(receive(busy), b"")
             silent.close()
             self.assertEqual(process.wait(PATIENCE_SECONDS), 0)
