@@ -60,7 +60,7 @@ ASYNC_FN(commit_t) {
 
 typedef struct {
     store_client_t state;
-    async_stream_t *conn;
+    async_tcp_t *conn;
     void *ring;
     async_outbox_t outbox; /* from its first SUBSCRIBE, when others begin to write to it */
     async_notify_t may_pop;
@@ -87,7 +87,7 @@ static bool deliver(store_client_t *state, const char *data, size_t size) {
 static int open_outbox(peer_t *peer, async_executor_t *executor) {
     size_t size = config.output_limit + SPARE_RING;
     peer->ring = malloc(size);
-    return async_outbox_init(&peer->outbox, executor, peer->conn, peer->ring, size);
+    return async_outbox_init(&peer->outbox, executor, &peer->conn->stream, peer->ring, size);
 }
 
 /* Sends the replies so far, after one sync and in one write. Dropped, it keeps what is unsent. */
@@ -100,7 +100,8 @@ typedef struct {
 
 ASYNC_FN(reply_t) {
     store_client_t *state = &self->peer->state;
-    async_stream_t *stream = self->peer->ring ? &self->peer->outbox.stream : self->peer->conn;
+    async_stream_t *stream =
+        self->peer->ring ? &self->peer->outbox.stream : &self->peer->conn->stream;
     ASYNC_BEGIN;
     if (store.log.size) async_notify_one(&journal.has_work);
     while ((config.synced || store.log.size > MAX_BACKLOG) && journal.durable < state->logged)
@@ -122,7 +123,7 @@ typedef struct {
 ASYNC_FN(pop_t) {
     ASYNC_BEGIN;
     while (!store_pop(&store, &self->peer->state, self->request)) {
-        AWAIT_TRY_RACE(self->race, (self->hangup, async_hangup(self->peer->conn)),
+        AWAIT_TRY_RACE(self->race, (self->hangup, async_hangup(&self->peer->conn->stream)),
                        (self->turn, async_notify_wait(&self->peer->may_pop)));
         if (self->race.out == 0) ASYNC_FAIL(ASYNC_EEOF);
     }
@@ -186,9 +187,9 @@ typedef struct {
 
 ASYNC_FN(client_t) {
     ASYNC_BEGIN;
-    self->peer.conn = &self->conn.stream;
+    self->peer.conn = &self->conn;
     self->session = ASYNC_NEW(session_t, .peer = &self->peer, .request = &self->request);
-    self->session.reader = async_reader(self->peer.conn, self->input, sizeof self->input);
+    self->session.reader = async_reader(&self->conn.stream, self->input, sizeof self->input);
     AWAIT_TRY_RACE(self->op, (self->session), (self->stopping, async_stopping()));
     AWAIT_TRY(self->session.reply, ASYNC_NEW(reply_t, .peer = &self->peer));
     ASYNC_FINALLY {

@@ -79,7 +79,12 @@ async_stream_ops_t async__served_stream_ops(bool has_idle_limit) {
     return ops;
 }
 
-void async_serve_abort(async_stream_t *stream) { async_task_abort(&served_of(stream)->task); }
+/* Only a server's connections have no close of their own. */
+void async__serve_abort(async_stream_t *stream) {
+    if (!stream->ops) return;
+    if (stream->ops->close) ASYNC_PANIC("async_serve_abort of no handler: give it `&client->conn`");
+    async_task_abort(&served_of(stream)->task);
+}
 
 /* Begins the close, or goes on with it. */
 static async_poll_t close_connection(async__served_t *self, async_context_t *cx) {

@@ -149,11 +149,14 @@ typedef struct async_serve_t {
                  __VA_ARGS__, )
 
 /**
- * Cuts a client off, as the end of the grace does: aborts the handler whose `conn.stream` is
- * `stream`, and closes its connection. It only asks, so the handler ends later, in its own task.
- * Callable from any thread, any number of times, until that handler has ended.
+ * `async_serve_abort(&client->conn)` cuts a client off, as the end of the grace does: it aborts the
+ * handler that has this `conn`, and closes the connection. It only asks, so the handler ends later,
+ * in its own task. Callable from any thread, any number of times, until that handler has ended.
+ *
+ * A layer over `conn`, such as TLS or an outbox, does not compile. An open connection that is not a
+ * handler's is a panic.
  */
-ASYNC__API void async_serve_abort(async_stream_t *stream);
+#define async_serve_abort(conn) async__serve_abort(&ASYNC__SERVED_CONN(conn)->stream)
 
 /**
  * Whether the server has begun to stop. It is for a handler and whatever that awaits; elsewhere, as
@@ -180,8 +183,10 @@ ASYNC__API ASYNC__MUST_USE async_stopping_t async_stopping(void);
 /** @cond PRIVATE */
 ASYNC__API ASYNC__MUST_USE async_serve_t async__serve(void *listener, const async__slots_t *slots,
                                                       const async_serve_options_t *options);
+ASYNC__API void async__serve_abort(async_stream_t *stream);
 
 /* clang-format off */
+#define ASYNC__SERVED_CONN(conn) _Generic((conn), async_tcp_t *: (conn), async_unix_t *: (conn))
 #define ASYNC__SERVE(listener_type, member, listener, type, slots, how_many, ...)     \
     async__serve(_Generic((listener), listener_type *: (listener)),                   \
                  &(async__slots_t){.first = _Generic(&*(slots), type *: (slots)),     \

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* How a server stops. */
+#include "panic.h"
 #include "server.h"
 
 static client_t slots[4];
@@ -79,7 +80,7 @@ TEST(one_client_is_cut_off_and_the_others_go_on) {
     converse(&stuck, STICK);
     dial(&idle);
     converse(&idle, 'a');
-    async_serve_abort(&slots[0].conn.stream);
+    async_serve_abort(&slots[0].conn);
     hear_end(&stuck);
     converse(&idle, 'b');
     hang_up(&stuck);
@@ -89,6 +90,18 @@ TEST(one_client_is_cut_off_and_the_others_go_on) {
     assert_int_equal(seen.count, 1);
     assert_int_equal(seen.errors[0], ASYNC_ECANCELED);
     assert_ptr_equal(seen.clients[0], &slots[0]);
+}
+
+TEST(only_a_handler_can_be_cut_off) {
+    start(async_tcp_serve(&listener, client_t, slots, 1, .until = &stop.future, RECORDED));
+    dial(&client);
+    converse(&client, 'a');
+    assert_panics("no handler", async_serve_abort(&client));
+    converse(&client, 'b');
+    hang_up(&client);
+    begin_stop();
+    assert_int_equal(server_result(), 0);
+    async_serve_abort(&slots[0].conn); /* closed, so there is nothing to do */
 }
 
 TEST(a_client_that_leaves_is_no_error) {
@@ -160,6 +173,7 @@ int main(void) {
         NET_TEST(it_needs_an_executor),
         NET_TEST(a_client_whose_task_is_refused_is_closed),
         NET_TEST(one_client_is_cut_off_and_the_others_go_on),
+        NET_TEST(only_a_handler_can_be_cut_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
