@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What a child is given, and starts that fail. */
 #include "fixture.h"
+#include <libasync/blocking.h>
 #include <pthread.h>
 #include <sys/resource.h>
 
@@ -147,16 +148,44 @@ TEST(children_can_be_chained) {
     close_now(async_close(&first));
 }
 
-/* The library's own threads have such a mask. */
+static int start_showing_signals(void) {
+    return async_process_start(&child,
+                               ASYNC_ARGUMENTS("grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"),
+                               OPTIONS(PIPED));
+}
+
+static int start_in_job(void *data, const async_blocking_job_t *job) {
+    (void)data, (void)job;
+    return start_showing_signals();
+}
+
+typedef struct {
+    ASYNC_CORO_VOID;
+    bool in_job;
+    async_blocking_t job;
+} starter_t;
+
+ASYNC_FN(starter_t) {
+    ASYNC_BEGIN;
+    if (self->in_job)
+        AWAIT_TRY(self->job, async_blocking(async_context_blocking_pool(cx), start_in_job, NULL));
+    else
+        ASYNC_TRY(start_showing_signals());
+    ASYNC_END;
+}
+
+/* A worker and a blocking job block every signal. Each has exited before its child is read. */
 TEST(no_signal_is_blocked_or_ignored) {
-    sigset_t all, usual;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &usual);
-    void (*handler)(int) = signal(SIGPIPE, SIG_IGN);
-    start(ASYNC_ARGUMENTS("grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"), OPTIONS(PIPED));
-    (void)signal(SIGPIPE, handler);
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
-    expect_output("SigBlk:\t0000000000000000\nSigIgn:\t0000000000000000\n");
+    static async_pool_worker_t worker;
+    async_runtime_options_t options = {.workers = &worker, .worker_count = 1};
+    for (int in_job = 0; in_job < 2; in_job++) {
+        starter_t starter = ASYNC_NEW(starter_t, .in_job = in_job);
+        void (*handler)(int) = signal(SIGPIPE, SIG_IGN);
+        int error = async_runtime_main(&starter.future, &options);
+        (void)signal(SIGPIPE, handler);
+        assert_int_equal(error, 0);
+        expect_output("SigBlk:\t0000000000000000\nSigIgn:\t0000000000000000\n");
+    }
 }
 
 static int forks;
