@@ -26,8 +26,8 @@ ASYNC_FN(watchdog_t) {
     AWAIT_WITHIN(self->timer, job->options->timeout_ns, self->op, async_token_wait(job->stop));
     (void)snprintf(job->problem, sizeof job->problem, "%s",
                    self->timer.error ? "timed out" : "interrupted");
-    AWAIT_CLOSE(self->op,
-                &job->child); /* TERM, and KILL after the grace, even if this is dropped */
+    /* TERM, and KILL after the grace, even if this is dropped. */
+    AWAIT_CLOSE(self->op, &job->child);
     /* The logger now comes to the end, unless the pipe is held by one who has left the group. */
     AWAIT_TRY(self->op, async_sleep(ASYNC_MS(500)));
     ASYNC_END;

@@ -211,6 +211,7 @@ static int load_config(void *into, const async_blocking_job_t *job) {
 typedef struct {
     ASYNC_CORO_VOID;
     async_signal_set_t signals;
+    int number;
     store_config_t loaded;
     async_any_t op;
 } control_t;
@@ -219,8 +220,8 @@ ASYNC_FN(control_t) {
     async_blocking_pool_t *pool = async_context_blocking_pool(cx);
     ASYNC_BEGIN;
     for (;;) {
-        AWAIT_TRY(self->op, async_signal_set_wait(&self->signals));
-        if (ASYNC_AS(self->op, async_signal_set_wait_t).out != SIGHUP) break;
+        AWAIT_INTO(self->number, self->op, async_signal_set_wait(&self->signals));
+        if (self->number != SIGHUP) break;
         self->loaded = config;
         AWAIT(self->op, async_blocking(pool, load_config, &self->loaded));
         config = self->loaded;

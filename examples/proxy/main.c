@@ -39,16 +39,17 @@ static size_t clients_that_fit(void) {
 
 /* Dumps the tasks at each SIGUSR1, and ends at any other signal. */
 typedef struct {
-    ASYNC_CORO(int);
+    ASYNC_CORO_VOID;
     async_signal_set_t *signals;
+    int number;
     async_any_t op;
 } stop_t;
 
 ASYNC_FN(stop_t) {
     ASYNC_BEGIN;
     for (;;) {
-        AWAIT_INTO(self->out, self->op, async_signal_set_wait(self->signals));
-        if (self->out != SIGUSR1) ASYNC_RETURN(self->out);
+        AWAIT_INTO(self->number, self->op, async_signal_set_wait(self->signals));
+        if (self->number != SIGUSR1) break;
         async_runtime_dump(async_context_runtime(cx), NULL);
     }
     ASYNC_END;

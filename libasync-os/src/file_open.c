@@ -64,5 +64,5 @@ ASYNC_LEAF(async_file_open_t, open_poll, open_drop);
 async_file_open_t async_file_open(async_file_t *file, const char *path, unsigned flags,
                                   unsigned permissions) {
     return ASYNC_NEW(async_file_open_t, .file_ = file, .path_ = path, .flags_ = flags,
-                     .permissions_ = permissions);
+                     .permissions_ = permissions ? permissions : 0666);
 }

@@ -87,7 +87,7 @@ async_path_change_t async_path_remove(const char *path) {
 }
 
 async_path_change_t async_path_make_directory(const char *path, unsigned permissions) {
-    return change(CHANGE_MAKE_DIRECTORY, path, NULL, permissions);
+    return change(CHANGE_MAKE_DIRECTORY, path, NULL, permissions ? permissions : 0777);
 }
 
 async_path_change_t async_path_replace(const char *path, const void *data, size_t size) {

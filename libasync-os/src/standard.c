@@ -35,6 +35,7 @@ static int open_standard(async_standard_t *standard, int number) {
 static int open_standard(async_standard_t *standard, int number) {
     struct stat status;
     if (fstat(number, &status)) return async__last_error();
+    if (S_ISDIR(status.st_mode)) return ASYNC_EISDIR;
     if (!S_ISREG(status.st_mode) && !S_ISBLK(status.st_mode))
         return async__pipe_borrow(&standard->pipe_, number);
     int own = fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: MIT
 """Checks that each header of a layer compiles alone, as C and C++, and includes nothing foreign.
 
+Its macros have our prefix, but for the short names that a program can turn off.
 The package's flags reach only its own headers and those of the layers that it requires.
 """
 
 import argparse
+import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +14,9 @@ from pathlib import Path
 from toolchain import CC, WARNINGS, failure_of, finish, flags_of, headers_in, includes_of
 
 FREESTANDING = {"limits.h", "stdalign.h", "stdarg.h", "stdbool.h", "stddef.h", "stdint.h"}
+SHORT_NAMES = re.compile(r"#ifndef ASYNC_NO_SHORT_NAMES\n(?:.+\n)+")  # up to the next empty line
+# A program from before these short names may have its own, which must not be redefined.
+OWN_NAMES = [f"-DAWAIT_{name}" for name in ("CLOSE", "EACH", "UNTIL", "UNTIL_WITHIN", "INTO_WITHIN")]
 
 
 def foreign_includes(include: Path, flags: list[str]) -> Iterator[str]:
@@ -25,6 +30,13 @@ def foreign_includes(include: Path, flags: list[str]) -> Iterator[str]:
                 yield f"{header} includes {name}, which is not freestanding C"
 
 
+def unprefixed_macros(include: Path) -> Iterator[str]:
+    for header in include.rglob("*.h"):
+        text = SHORT_NAMES.sub("", header.read_text(encoding="utf-8"))
+        for name in re.findall(r"^#\s*define (?!ASYNC_|async_|LIBASYNC_)(\w+)", text, re.MULTILINE):
+            yield f"{header} defines {name}, with no prefix and despite ASYNC_NO_SHORT_NAMES"
+
+
 def compile_failures(include: Path, flags: list[str], cxx: list[str]) -> Iterator[str]:
     compilers = [[*CC, "-xc", "-std=c11", "-O2", *WARNINGS]]  # which has the inline constructors
     compilers += [[name, "-xc++", "-std=c++11", *WARNINGS] for name in cxx]
@@ -36,7 +48,7 @@ def compile_failures(include: Path, flags: list[str], cxx: list[str]) -> Iterato
             source.write_text(f"#include <{header}>\n" * 2 + "extern int not_empty;\n")
             sources.append(source)
         for compiler in compilers:
-            options = ["-fsyntax-only", f"-I{include}", *flags]
+            options = ["-fsyntax-only", f"-I{include}", *flags, *OWN_NAMES]
             if failure := failure_of(*compiler, *options, *sources):
                 yield f"a header does not compile alone with {' '.join(compiler)}: {failure}"
 
@@ -50,9 +62,8 @@ def main() -> None:
     if not args.cxx:
         print("C++ is skipped: there is no compiler for it")
     flags = flags_of(args.package, "--cflags")
-    finish(
-        [*foreign_includes(args.include, flags), *compile_failures(args.include, flags, args.cxx)]
-    )
+    failures = [*foreign_includes(args.include, flags), *unprefixed_macros(args.include)]
+    finish([*failures, *compile_failures(args.include, flags, args.cxx)])
 
 
 if __name__ == "__main__":

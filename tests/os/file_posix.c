@@ -129,6 +129,15 @@ TEST(a_new_file_has_its_permissions_and_is_private) {
     assert_false(fcntl(fd, F_GETFL) & O_NONBLOCK);
 }
 
+TEST(permissions_of_zero_are_the_usual_ones) {
+    mode_t mask = umask(027);
+    expect(0, async_file_open(&file, path, WRITE | CREATE, 0));
+    umask(mask);
+    struct stat status;
+    assert_int_equal(stat(path, &status), 0);
+    assert_int_equal(status.st_mode & 0777, 0640);
+}
+
 TEST(the_close_puts_a_dropped_read_back_for_those_who_share_the_position) {
     put_contents("abcd");
     int fd = open(path, O_RDONLY);
@@ -155,6 +164,7 @@ int main(void) {
         FILE_TEST(a_fifo_holds_no_thread),
         FILE_TEST(a_terminal_holds_no_thread),
         FILE_TEST(a_new_file_has_its_permissions_and_is_private),
+        FILE_TEST(permissions_of_zero_are_the_usual_ones),
         FILE_TEST(the_close_puts_a_dropped_read_back_for_those_who_share_the_position),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

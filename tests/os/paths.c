@@ -105,7 +105,8 @@ TEST(stat_gives_kind_size_and_time) {
 TEST(errors_name_their_cause) {
     put("file", "kept");
     expect(0, async_path_make_directory("empty", 0777));
-    expect(0, async_path_make_directory("full", 0777));
+    expect(0, async_path_make_directory("full", 0));
+    assert_int_equal(look("full").permissions, look("empty").permissions);
     put("full/inner", "");
     static const struct {
         const char *path;

@@ -212,7 +212,7 @@ TEST(output_and_error_open_and_the_rest_is_refused) {
     close(0);
     assert_int_equal(async_standard_open(&standard, 0), ASYNC_EOS(EBADF));
     assert_int_equal(open(".", O_RDONLY), 0);
-    assert_int_equal(async_standard_open(&standard, 0), ASYNC_EINVAL);
+    assert_int_equal(async_standard_open(&standard, 0), ASYNC_EISDIR);
     assert_int_equal(put("closed"), ASYNC_ECLOSED);
 }
 

@@ -61,7 +61,9 @@ typedef struct async_close_t {
                           self->error == ASYNC_ECANCELED || self->error == ASYNC_ETIMEDOUT))
 
 #ifndef ASYNC_NO_SHORT_NAMES
+#ifndef AWAIT_CLOSE
 #define AWAIT_CLOSE ASYNC_AWAIT_CLOSE /**< Short for ASYNC_AWAIT_CLOSE(). */
+#endif
 #endif
 
 /** For a stream's `close` function: whether the close was dropped, and must wait for no peer. */

@@ -21,7 +21,9 @@
  *
  * Dropping a coroutine drops the child that it is awaiting and then runs ASYNC_FINALLY.
  *
- * Define `ASYNC_NO_SHORT_NAMES` to have only `ASYNC_AWAIT` and its kin, without `AWAIT`.
+ * Define `ASYNC_NO_SHORT_NAMES` to have only `ASYNC_AWAIT` and its kin, without `AWAIT`. A
+ * program that has defined `AWAIT_CLOSE`, `AWAIT_EACH`, `AWAIT_UNTIL`, `AWAIT_UNTIL_WITHIN` or
+ * `AWAIT_INTO_WITHIN` before it includes these headers keeps its own.
  */
 #ifndef LIBASYNC_CORO_H
 #define LIBASYNC_CORO_H

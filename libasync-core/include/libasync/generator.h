@@ -105,7 +105,9 @@ typedef struct async_generator_next_t {
     ASYNC__EACH(slot, async_generator_next(&(generator), &(variable)), ASYNC__EACH_LABEL(__LINE__))
 
 #ifndef ASYNC_NO_SHORT_NAMES
+#ifndef AWAIT_EACH
 #define AWAIT_EACH ASYNC_AWAIT_EACH /**< Short for ASYNC_AWAIT_EACH(). */
+#endif
 #endif
 
 /** @cond PRIVATE */

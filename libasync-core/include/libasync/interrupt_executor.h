@@ -78,8 +78,8 @@ typedef struct async_interrupt_executor_close_t {
 /**
  * Refuses further spawns, aborts every task, and waits until their drops have ended, for which the
  * interrupt must stay enabled. After 0 the tasks are free. So is the executor, once no other close
- * waits and its handler, which may be pending, can no longer be called. In one of its own it fails
- * with ASYNC_EDEADLK, and has no effect.
+ * waits and its handler, which may be pending, can no longer be called. In one of its own tasks it
+ * fails with ASYNC_EDEADLK, and has no effect.
  *
  * Dropped, as by a timeout: once it has been polled the closing goes on, and the memory stays in
  * use until another close is Ready.

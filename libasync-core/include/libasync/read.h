@@ -74,7 +74,9 @@ ASYNC__API ASYNC__MUST_USE async_read_until_t async_read_until(async_reader_t *r
  */
 ASYNC__API async_slice_t async_reader_buffered(const async_reader_t *reader);
 
-/** Discards the first `size` buffered bytes, which stay valid as long. More than there are panics.
+/**
+ * Discards the first `size` buffered bytes. They too stay valid until the next read or fill. A
+ * `size` of more than is buffered panics.
  */
 ASYNC__API void async_reader_consume(async_reader_t *reader, size_t size);
 

@@ -46,6 +46,7 @@ typedef struct async_tcp_dial_t {
         async_resolve_t resolve_;
         async__attempt_t attempts_[ASYNC_MAX_ADDRESSES];
     };
+    ASYNC__SPARE(4)
 } async_tcp_dial_t;
 
 /**

@@ -40,7 +40,7 @@ typedef struct async_directory_t {
     char batch_[8192];
 } async_directory_t;
 
-/** Opens a directory. */
+/** See async_directory_open(). */
 typedef struct async_directory_open_t {
     ASYNC_FUTURE_VOID;
     async_directory_t *directory_;

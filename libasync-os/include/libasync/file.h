@@ -98,9 +98,10 @@ typedef struct async_file_open_t {
 
 /**
  * Opens `path`, which is UTF-8 on Windows, into `*file`, which must not be open. After an error it
- * is closed. A new file gets `permissions`, such as 0666, less the umask; Windows heeds only the
- * owner's leave to write. Flags that make no sense are ASYNC_EINVAL, a directory is ASYNC_EISDIR,
- * and writing to a FIFO that has no reader is ASYNC_EPIPE. Child processes do not inherit it.
+ * is closed. A new file gets `permissions`, where 0 means 0666, less the umask; Windows heeds only
+ * the owner's leave to write. Flags that make no sense are ASYNC_EINVAL, a directory is
+ * ASYNC_EISDIR, and writing to a FIFO that has no reader is ASYNC_EPIPE. Child processes do not
+ * inherit it.
  *
  * Dropped: it may succeed late, and then the file is open. So close it whatever the outcome.
  */

@@ -71,7 +71,7 @@ ASYNC__API ASYNC__MUST_USE async_path_change_t async_path_remove(const char *pat
 
 /**
  * Makes one directory, whose parent must exist. A name that is taken is ASYNC_EEXIST. `permissions`
- * is usually 0777: the umask is taken from it, and Windows ignores it.
+ * is as for `mkdir`, but 0 means 0777: the umask is taken from it, and Windows ignores it.
  */
 ASYNC__API ASYNC__MUST_USE async_path_change_t async_path_make_directory(const char *path,
                                                                          unsigned permissions);

@@ -38,7 +38,7 @@ enum {
  */
 #define ASYNC_STDIO_FD(fd) ((async_stdio_t)(fd) + 4096)
 
-/** A list of strings with a NULL after them, which lasts until the end of the block. */
+/** A list of strings with a NULL after them, for C. It lasts until the block's end or an await. */
 #define ASYNC_ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /** How to start a child. Zero is the default. */
@@ -60,6 +60,7 @@ typedef struct async_process_options_t {
 typedef struct async_process_status_t {
     int code;   /**< What it gave to `exit`, from 0 to 255, or else -1. */
     int signal; /**< The signal that ended it, or else 0. */
+    ASYNC__SPARE(2)
 } async_process_status_t;
 
 /**
@@ -165,8 +166,9 @@ typedef struct async_process_run_t {
 
 /**
  * Runs a started child to its end: feeds and closes its input while collecting both outputs, waits
- * for it, and closes it. It copies `*io`, and borrows the child and the bytes until it is Ready.
- * More output than there is room for ends the child, and is ASYNC_EFULL.
+ * for it, and closes it. Any task may await it. It copies `*io`, where NULL is a zeroed one, and
+ * borrows the child and the bytes until it is Ready. More output than there is room for ends the
+ * child, and is ASYNC_EFULL.
  *
  * Dropped, even before its first poll: closes the child all the same.
  */

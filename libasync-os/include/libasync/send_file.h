@@ -27,12 +27,13 @@ typedef struct async_send_file_t {
         async_file_read_at_t read_;
         async_write_all_t write_;
     };
+    ASYNC__SPARE(2)
 } async_send_file_t;
 
 /**
  * Writes to `stream` the `size` bytes of `file` that start at `offset`, and leaves the file's
- * position alone. Like async_write_all(), it is the stream's writer and does not flush. Callable
- * from anywhere. The stream, the file and the buffer are borrowed until it is Ready. It is too
+ * position alone. Like async_write_all(), it is the stream's writer and does not flush. Any task
+ * may await it. The stream, the file and the buffer are borrowed until it is Ready. It is too
  * large for an async_any_t.
  *
  * On Linux, what is in the page cache goes to a TCP or Unix socket by `sendfile`; if the file is

@@ -26,7 +26,8 @@ typedef struct async_standard_t {
 
 /**
  * Opens a stream on standard input (`number` is 0), output (1) or error (2). Callable from any
- * thread. Another number, or a folder, is ASYNC_EINVAL. After an error, `*standard` is closed.
+ * thread. Another number is ASYNC_EINVAL, and a directory ASYNC_EISDIR. After an error, `*standard`
+ * is closed.
  *
  * The descriptor is left as it was found: it stays open, and keeps its flags. A file goes through
  * the blocking pool, and its offset ends just past what was read or written. A pipe, terminal,

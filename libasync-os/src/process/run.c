@@ -70,6 +70,8 @@ static async_poll_t run_poll(async_process_run_t *self, async_context_t *cx) {
 ASYNC_LEAF(async_process_run_t, run_poll, run_drop);
 
 async_process_run_t async_process_run(async_process_t *process, const async_process_io_t *io) {
+    static const async_process_io_t nothing = {0};
+    if (!io) io = &nothing;
     return ASYNC_NEW(async_process_run_t, .out = ASYNC__NO_STATUS, .process_ = process, .io_ = *io,
                      .feed_ = async_write_all(&process->stream, io->input.data, io->input.size),
                      .end_input_ = async_shutdown(&process->stream),

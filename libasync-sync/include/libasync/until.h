@@ -60,8 +60,12 @@ typedef struct async_until_t {
     } while (0)
 
 #ifndef ASYNC_NO_SHORT_NAMES
-#define AWAIT_UNTIL ASYNC_AWAIT_UNTIL               /**< Short for ASYNC_AWAIT_UNTIL(). */
+#ifndef AWAIT_UNTIL
+#define AWAIT_UNTIL ASYNC_AWAIT_UNTIL /**< Short for ASYNC_AWAIT_UNTIL(). */
+#endif
+#ifndef AWAIT_UNTIL_WITHIN
 #define AWAIT_UNTIL_WITHIN ASYNC_AWAIT_UNTIL_WITHIN /**< Short for ASYNC_AWAIT_UNTIL_WITHIN(). */
+#endif
 #endif
 
 /** @cond PRIVATE */

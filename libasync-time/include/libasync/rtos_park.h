@@ -2,8 +2,9 @@
 /** @file
  * The RTOS park: an executor's clock, timers and sleep, in one thread of a preemptive kernel.
  *
- *     static const async_rtos_t kernel = {{.read = ticks, .hz = 1000, .bits = 32}, take, give,
- * yield};
+ *     static const async_rtos_t kernel = {
+ *         .clock = {.read = ticks, .hz = 1000, .bits = 32},
+ *         .take = take, .give = give, .yield = yield};
  *
  *     async_rtos_park_init(&park, &kernel, semaphore);
  *     async_local_init(&local, &park.park);

@@ -2,7 +2,8 @@
 /** @file
  * The tick park: a board's clock, timers and tickless sleep, from a counter and an alarm.
  *
- *     static const async_tick_source_t rtc = {rtc_read, rtc_set_alarm, wfi, 32768, 24, 2};
+ *     static const async_tick_source_t rtc = {.read = rtc_read, .set_alarm = rtc_set_alarm,
+ *                                             .sleep = wfi, .hz = 32768, .bits = 24, .lead = 2};
  *     static async_tick_park_t ticks = ASYNC_TICK_PARK_INIT(ticks, &rtc);
  *     static async_local_t local = ASYNC_LOCAL_INIT(&ticks.park);
  *

@@ -92,9 +92,11 @@ ASYNC__TIMEOUT_HOME async_timeout_t async_timeout_until(int64_t deadline_ns,
 /** @endcond */
 
 #ifndef ASYNC_NO_SHORT_NAMES
-#define AWAIT_WITHIN ASYNC_AWAIT_WITHIN           /**< Short for ASYNC_AWAIT_WITHIN(). */
-#define AWAIT_TRY_WITHIN ASYNC_AWAIT_TRY_WITHIN   /**< Short for ASYNC_AWAIT_TRY_WITHIN(). */
+#define AWAIT_WITHIN ASYNC_AWAIT_WITHIN         /**< Short for ASYNC_AWAIT_WITHIN(). */
+#define AWAIT_TRY_WITHIN ASYNC_AWAIT_TRY_WITHIN /**< Short for ASYNC_AWAIT_TRY_WITHIN(). */
+#ifndef AWAIT_INTO_WITHIN
 #define AWAIT_INTO_WITHIN ASYNC_AWAIT_INTO_WITHIN /**< Short for ASYNC_AWAIT_INTO_WITHIN(). */
+#endif
 #endif
 
 ASYNC__END_DECLS

@@ -125,7 +125,7 @@ static void *run_children(void *count) {
         char line[16];
         (void)snprintf(line, sizeof line, "exit %d", i);
         if (async_process_start(&process, SHELL(line), NULL)) break;
-        async_process_run_t run = async_process_run(&process, &(async_process_io_t){0});
+        async_process_run_t run = async_process_run(&process, NULL);
         int error = async_runtime_block_on(&own, &run.future);
         *(int *)count +=
             statuses_are_lost ? error == ASYNC_EOS(ECHILD) : !error && run.out.code == i;
