@@ -15,7 +15,7 @@ for folder in $(layer_folders); do includes+=("-I$folder/include"); done
 clang -std=c11 -D_GNU_SOURCE -O1 -g -Wall -Wextra -Werror "${includes[@]}" \
     -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
     tests/fuzz/address.c libasync-net/src/{address,platform/posix}.c \
-    libasync-host/src/platform/error_posix.c -o "$1/address"
+    libasync-host/src/{errno,platform/error_posix}.c libasync-core/src/{error,port_hosted}.c -o "$1/address"
 
 fuzz=("$1/address" -seed=1 -runs=200000 -max_len=100 -verbosity=0 -print_final_stats=1
     "-artifact_prefix=$1/" "${@:2}" "$1/corpus")
