@@ -145,26 +145,25 @@ typedef struct {
 
 ASYNC_FN(session_t) {
     peer_t *peer = self->peer;
-    store_request_t *request = self->request;
     async_slice_t input;
     ASYNC_BEGIN;
     while (self->step != STORE_CLOSE) {
         input = async_reader_buffered(&self->reader);
-        if (!store_parse(request, input.data, input.size)) {
+        if (!store_parse(self->request, input.data, input.size)) {
             AWAIT_TRY(self->reply, ASYNC_NEW(reply_t, .peer = peer));
             AWAIT_TRY(self->fill, async_reader_fill(&self->reader));
             continue;
         }
-        async_reader_consume(&self->reader, request->size);
-        self->step = store_execute(&store, &peer->state, request);
+        async_reader_consume(&self->reader, self->request->size);
+        self->step = store_execute(&store, &peer->state, self->request);
         if (self->step != STORE_DONE || peer->state.reply.size > MAX_BATCH)
             AWAIT_TRY(self->reply, ASYNC_NEW(reply_t, .peer = peer));
         if (self->step == STORE_SUBSCRIBE) {
             if (!peer->ring) ASYNC_TRY(open_outbox(peer, cx->executor));
-            store_subscribe(&store, &peer->state, request);
+            store_subscribe(&store, &peer->state, self->request);
         } else if (self->step == STORE_BLOCK) {
-            self->pop = ASYNC_NEW(pop_t, .peer = peer, .request = request);
-            AWAIT_WITHIN(self->op, request->timeout_ns, self->pop);
+            self->pop = ASYNC_NEW(pop_t, .peer = peer, .request = self->request);
+            AWAIT_WITHIN(self->op, self->request->timeout_ns, self->pop);
             if (self->op.error != ASYNC_ETIMEDOUT) ASYNC_TRY(self->op.error);
             if (self->op.error) store_time_out(&store, &peer->state);
         }
