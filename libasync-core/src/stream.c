@@ -107,9 +107,11 @@ static async_poll_t write_all_poll(async_write_all_t *self, async_context_t *cx)
     if (!ops || write->first.size <= async__traffic_floor(cx))
         return write_all_in_general(self, cx);
     if (write->future.step == UNPOLLED) write->future.step = POLLED;
+    /* It is seldom needed after the call, so the stack costs less than a saved register. */
+    async_context_t *volatile kept = cx;
     if (ops->write(write, cx) == ASYNC_PENDING) return ASYNC_PENDING;
     if (ASYNC__UNLIKELY(write->error != ASYNC_EINPROGRESS || write->out != write->first.size))
-        return write_all_rest(self, cx);
+        return write_all_rest(self, kept);
     self->out += write->out;
     return ASYNC_READY;
 }

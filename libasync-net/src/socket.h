@@ -44,7 +44,7 @@ static inline bool socket_is_inherited(const async__socket_t *socket) {
 /* Under the lock. Pass the result to async__wake_after(). */
 static ASYNC__INLINE async_waker_t mark_ready(async__side_t *side) {
     side->ready = true;
-    return async__waker_mark(&side->waker);
+    return async__waker_mark_in_line(&side->waker);
 }
 
 /* async__socket_signal() of the usual event, which has only something to read. */

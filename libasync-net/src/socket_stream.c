@@ -124,9 +124,11 @@ ASYNC__NOINLINE static async_poll_t read_nothing(async_read_t *read, async_conte
 }
 
 static ASYNC__INLINE async_poll_t read_now(async_read_t *read, async_context_t *cx, bool alone) {
+    /* It is seldom needed after the call, so the stack costs less than a saved register. */
+    async_context_t *volatile kept = cx;
     ptrdiff_t count = recv((platform_fd_t)socket_of(read->stream)->fd, read->buffer,
                            platform_size(read->size), 0);
-    if (ASYNC__UNLIKELY(count <= 0)) return read_nothing(read, cx, count < 0);
+    if (ASYNC__UNLIKELY(count <= 0)) return read_nothing(read, kept, count < 0);
     async__socket_t *socket = socket_of(read->stream);
     read->out = (size_t)count;
     return succeed(socket, &socket->sides[ASYNC__SIDE_READ], &read->future,
@@ -194,9 +196,10 @@ ASYNC__NOINLINE static async_poll_t write_unclaimed_failed(async_write_t *write,
 
 /* Nobody can look at the side during the call, so a success leaves it as it was: unowned and ready.
  */
-ASYNC__NOINLINE static async_poll_t write_alone(async_write_t *write, async_context_t *cx) {
+static ASYNC__INLINE async_poll_t write_alone(async_write_t *write, async_context_t *cx) {
+    async_context_t *volatile kept = cx; /* as in read_now() */
     ptrdiff_t count = platform_send_slice(socket_of(write->stream)->fd, write->first);
-    if (ASYNC__UNLIKELY(count < 0)) return write_unclaimed_failed(write, cx);
+    if (ASYNC__UNLIKELY(count < 0)) return write_unclaimed_failed(write, kept);
     write->out = (size_t)count;
     return ASYNC_READY;
 }
