@@ -28,8 +28,14 @@ static void close_file(void) {
     assert_int_equal(run(closing), 0);
 }
 
-static int setup(void **state) {
+static void connect_stream(void) {
     static char held[16];
+    connect_pair(&client, &server);
+    layer = async_reader(&server.stream, held, sizeof held);
+    stream = layered ? &layer.stream : &server.stream;
+}
+
+static int setup(void **state) {
     net_setup(state);
     lend_pool(&runtime);
     (void)snprintf(path, sizeof path, "send-file-%u.tmp", (unsigned)listener_address.port);
@@ -40,9 +46,7 @@ static int setup(void **state) {
     assert_int_equal(fclose(plain), 0);
     async_file_open_t opening = async_file_open(&file, path, ASYNC_FILE_READ, 0);
     assert_int_equal(run(opening), 0);
-    connect_pair(&client, &server);
-    layer = async_reader(&server.stream, held, sizeof held);
-    stream = layered ? &layer.stream : &server.stream;
+    connect_stream();
     memset(buffer, UNTOUCHED, sizeof buffer);
     return 0;
 }
@@ -96,17 +100,24 @@ TEST(a_range_arrives_and_the_position_stays) {
     assert_memory_equal(received, contents, 4);
 }
 
+/* Looking for a page makes the kernel read it, and a quick disk may have it there in time. So
+ * read-ahead is turned off, which leaves each look a race of its own, and the send is repeated. */
 TEST(what_is_not_cached_is_read_on_the_pool) {
     if (!is_on_ext4()) {
         print_message("this needs a file system whose cache can be emptied\n");
         skip();
     }
+    for (int tries = 0; tries < 50 && !used_the_buffer(); tries++) {
 #ifdef __linux__
-    int fd = (int)async_file_descriptor(&file);
-    assert_int_equal(fsync(fd), 0);
-    assert_int_equal(posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED), 0);
+        int fd = (int)async_file_descriptor(&file);
+        assert_int_equal(fsync(fd), 0);
+        assert_int_equal(posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM), 0);
+        assert_int_equal(posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED), 0);
 #endif
-    assert_int_equal(transfer(0, SIZE, SIZE), 0);
+        assert_int_equal(transfer(0, SIZE, SIZE), 0);
+        close_tcp(&client);
+        connect_stream();
+    }
     assert_true(used_the_buffer());
 }
 
