@@ -133,17 +133,18 @@ static async_poll_t drop_hangup(async_hangup_t *hangup, async_context_t *cx) {
     return async__tls_poll(tls_of(hangup->stream), READER, &hangup->future, NULL, cx);
 }
 
-static async_poll_t poll_write(async_write_t *write, async_context_t *cx) {
-    async_poll_t poll =
-        async__tls_poll(tls_of(write->stream), WRITER, &write->future, write_step, cx);
+static async_poll_t advance_write(async_write_t *write, step_t *step, async_context_t *cx) {
+    async_poll_t poll = async__tls_poll(tls_of(write->stream), WRITER, &write->future, step, cx);
     if (poll == ASYNC_READY && write->error) write->out = 0;
     return poll;
 }
 
+static async_poll_t poll_write(async_write_t *write, async_context_t *cx) {
+    return advance_write(write, write_step, cx);
+}
+
 static async_poll_t drop_write(async_write_t *write, async_context_t *cx) {
-    async_poll_t poll = async__tls_poll(tls_of(write->stream), WRITER, &write->future, NULL, cx);
-    if (poll == ASYNC_READY && write->error) write->out = 0;
-    return poll;
+    return advance_write(write, NULL, cx);
 }
 
 static async_poll_t poll_flush(async_flush_t *flush, async_context_t *cx) {
