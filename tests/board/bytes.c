@@ -16,24 +16,15 @@ static volatile unsigned moved, misplaced;
 static volatile bool asleep, fired, fired_asleep, missed;
 static uint32_t entered_at, longest;
 
-/* Only RISC-V can count them. */
-static uint32_t instructions(void) {
-    uint32_t count = 0;
-#ifdef __riscv
-    __asm__ volatile("csrr %0, minstret" : "=r"(count));
-#endif
-    return count;
-}
-
 uint32_t async_critical_enter(void) {
     bool masked = machine_is_masked();
     machine_set_masked(true);
-    if (!masked) entered_at = instructions();
+    if (!masked) entered_at = machine_instructions();
     return masked;
 }
 
 void async_critical_exit(uint32_t saved) {
-    uint32_t length = instructions() - entered_at;
+    uint32_t length = machine_instructions() - entered_at;
     if (!saved && length > longest) longest = length;
     machine_set_masked(saved);
 }
@@ -148,7 +139,7 @@ static uint32_t longest_section_moving(size_t size) {
 }
 
 TEST(a_long_transfer_masks_for_no_longer_than_a_short_one) {
-    if (instructions() == 0) {
+    if (machine_instructions() == 0) {
         print_message("this processor does not count instructions\n");
         skip();
     }

@@ -10,15 +10,6 @@ static const wait_kind_t *kind;
 static volatile unsigned depth, sections, raise_in_section, faults;
 static uint32_t entered_at, longest;
 
-/* Only RISC-V can count them. */
-static uint32_t instructions(void) {
-    uint32_t count = 0;
-#ifdef __riscv
-    __asm__ volatile("csrr %0, minstret" : "=r"(count));
-#endif
-    return count;
-}
-
 static void end_wait(void) {
     faults += depth != 0;
     kind->end();
@@ -29,12 +20,12 @@ uint32_t async_critical_enter(void) {
     machine_set_masked(true);
     uint32_t level = ++depth;
     if (++sections == raise_in_section) machine_interrupt_now(end_wait);
-    if (level == 1) entered_at = instructions();
+    if (level == 1) entered_at = machine_instructions();
     return level << 16 | OWN_MARK | masked;
 }
 
 void async_critical_exit(uint32_t saved) {
-    uint32_t length = instructions() - entered_at;
+    uint32_t length = machine_instructions() - entered_at;
     if (depth == 1 && length > longest) longest = length;
     faults += (saved & ~1U) != (depth << 16 | OWN_MARK);
     depth--;
@@ -103,7 +94,7 @@ static uint32_t longest_section(size_t count) {
 }
 
 TEST(only_waking_many_masks_for_longer_with_many_waiters) {
-    if (instructions() == 0) {
+    if (machine_instructions() == 0) {
         print_message("this processor does not count instructions\n");
         skip();
     }
@@ -142,7 +133,7 @@ static uint32_t longest_timer_section(int count) {
 }
 
 TEST(many_timers_mask_for_little_longer_than_one) {
-    if (instructions() == 0) {
+    if (machine_instructions() == 0) {
         print_message("this processor does not count instructions\n");
         skip();
     }

@@ -15,6 +15,15 @@ void machine_interrupt_now(void (*handler)(void));
 
 void machine_stop_timer(void);
 
+/* How many instructions have run. Only RISC-V can count them: elsewhere it is 0. */
+static inline uint32_t machine_instructions(void) {
+    uint32_t count = 0;
+#ifdef __riscv
+    __asm__ volatile("csrr %0, minstret" : "=r"(count));
+#endif
+    return count;
+}
+
 /* Executes `instructions` more than it does for 0. */
 void machine_delay(uint32_t instructions);
 
