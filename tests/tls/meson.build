@@ -2,7 +2,8 @@ suite_deps += [layer_deps['tls'], openssl]
 suite_hosted_programs += ['config', 'handshake']
 
 if 'sim' in layers and 'sync' in layers
-  suite_hosted_programs += ['duplex_pool', 'duplex_simulated', 'layers', 'stream']
+  suite_hosted_programs += ['duplex_pool', 'duplex_simulated', 'ending', 'layers', 'stream',
+    'tickets']
 else
   message('The tests of TLS as a stream are skipped: they need sim and sync')
 endif
